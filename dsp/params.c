@@ -1,0 +1,67 @@
+/* SPDX-License-Identifier: MIT */
+#include "dsp/params.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stddef.h>
+#include <string.h>
+
+/* LADSPA hosts compute a logarithmic default with exp and log, and each rounds it its own way. */
+#define DEFAULT_TOLERANCE 2e-6f
+
+#define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+#define LAST_INDEX(...) (sizeof(NAMES(__VA_ARGS__)) / sizeof(const char *) - 2)
+
+const struct velour_param_info velour_params[VELOUR_N_PARAMS] = {
+#define PARAM(id, key, kind, min, def, max, unit, flags, help)                                     \
+	{                                                                                          \
+		key,          VELOUR_KIND_##kind,                                                  \
+		(float)(min), (float)(def),                                                        \
+		(float)(max), unit,                                                                \
+		flags,        help,                                                                \
+		NULL                                                                               \
+	},
+#define CHOICE(id, key, def, flags, help, ...)                                                     \
+	{ key,  VELOUR_KIND_CHOICE, 0, def, LAST_INDEX(__VA_ARGS__), "", flags,                    \
+	  help, NAMES(__VA_ARGS__) },
+#include "dsp/params.def"
+};
+
+int velour_param_find(const char *key)
+{
+	for (int id = 0; id < VELOUR_N_PARAMS; id++)
+		if (strcmp(velour_params[id].key, key) == 0)
+			return id;
+	return -ENOENT;
+}
+
+float velour_param_clamp(enum velour_param id, float value)
+{
+	const struct velour_param_info *info = &velour_params[id];
+
+	if (isnan(value))
+		return info->def;
+	if (value <= info->min)
+		return info->min;
+	if (value >= info->max)
+		return info->max;
+
+	switch (info->kind) {
+	case VELOUR_KIND_TOGGLE: /* as LADSPA has it: anything above 0 is on */
+		return 1;
+	case VELOUR_KIND_CHOICE:
+	case VELOUR_KIND_COUNTER:
+		return roundf(value);
+	case VELOUR_KIND_LOG:
+		return fabsf(value - info->def) <= DEFAULT_TOLERANCE * info->def ? info->def
+		                                                                 : value;
+	default:
+		return value;
+	}
+}
+
+void velour_param_defaults(float values[VELOUR_N_PARAMS])
+{
+	for (int id = 0; id < VELOUR_N_PARAMS; id++)
+		values[id] = velour_params[id].def;
+}

@@ -1,0 +1,9 @@
+if not get_option('tests')
+  subdir_done()
+endif
+
+cmocka_dep = dependency('cmocka')
+
+subdir('unit/dsp')
+subdir('unit/settings')
+subdir('unit/spa')
