@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: MIT */
+/* Where Velour's files are, and how they are read and replaced. */
+#pragma once
+
+#include <stddef.h>
+
+#include "settings/fault.h"
+
+#define FILE_MAX_BYTES (1024L * 1024)
+
+/* The caller frees these paths, which need not exist. They are NULL without memory or a home. */
+char *path_in_config(const char *name); /* $XDG_CONFIG_HOME/velour/NAME */
+char *path_in_state(const char *name);  /* $XDG_STATE_HOME/velour/NAME */
+/* DATADIR/velour/NAME of the running program's prefix, or conf/NAME of its build tree. */
+char *path_in_data(const char *name);
+
+/*
+ * The whole of a regular file, with a NUL after it, for the caller to free. Returns its length,
+ * -ENOENT, -EFBIG beyond FILE_MAX_BYTES, or another negative errno.
+ */
+int file_read(const char *path, char **text, struct fault *fault);
+
+/*
+ * Replaces a file in one step, so that a crash or a full disk leaves the old one whole. Makes
+ * missing folders, writes through symlinks and keeps the file's mode.
+ */
+int file_write(const char *path, const char *text, size_t length, struct fault *fault);
+
+/* The file that a write to `path` would reach, which need not exist; NULL with errno set. */
+char *path_follow_links(const char *path);
