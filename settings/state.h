@@ -18,9 +18,9 @@ struct profile {
 };
 
 struct device_rule {
-	char *device;
-	char *route;            /* "" for a device with no routes */
-	struct profile profile; /* its preset, and the values in use on this device */
+	char *id;    /* names a device and its route */
+	char *bound; /* the preset that it was given */
+	struct profile profile;
 };
 
 struct app_rule {
@@ -30,6 +30,7 @@ struct app_rule {
 
 struct state {
 	char *engine; /* NULL until one is chosen */
+	char *output; /* the user's device while Velour is the default sink, or NULL */
 	struct profile ordinary;
 	float config[VELOUR_N_PARAMS]; /* the config's values when last seen */
 	struct device_rule *devices;
@@ -57,10 +58,9 @@ int state_parse(const char *text, size_t length, struct state *state, struct fau
 int state_set_text(char **field, const char *text);
 
 /* Pointers to rules last until a rule is added or removed. */
-struct device_rule *state_find_device(const struct state *state, const char *device,
-                                      const char *route);
+struct device_rule *state_find_device(const struct state *state, const char *id);
 /* The device's rule, made empty if there was none; NULL without memory. */
-struct device_rule *state_add_device(struct state *state, const char *device, const char *route);
+struct device_rule *state_add_device(struct state *state, const char *id);
 void state_remove_device(struct state *state, struct device_rule *rule);
 
 struct app_rule *state_find_app(const struct state *state, const char *name);
