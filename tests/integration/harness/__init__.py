@@ -1,0 +1,11 @@
+"""Private sound servers that never touch the user's own. See docs/testing.md."""
+
+from .graph import Graph
+from .pipewire import LAYOUTS, PipeWire
+from .sandbox import BUILD, TOP, Sandbox, wait_for
+from .streams import Recorder, play, play_and_record
+
+__all__ = [
+    "BUILD", "LAYOUTS", "TOP", "Graph", "PipeWire", "Recorder", "Sandbox",
+    "play", "play_and_record", "wait_for",
+]

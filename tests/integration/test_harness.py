@@ -1,0 +1,25 @@
+"""The other tests' measurements mean something only if the harness itself is transparent."""
+
+import numpy as np
+import pytest
+
+from harness import LAYOUTS, Recorder, play, play_and_record, wait_for
+from harness.signals import noise, sine, tone_db, trim
+
+
+@pytest.mark.parametrize("layout", ["mono", "5.1"])
+def test_a_recording_equals_what_was_played(pipewire, layout):
+    pipewire.add_sink("card", layout)
+    audio = noise(0.3, channels=len(LAYOUTS[layout]))
+    assert np.array_equal(trim(play_and_record(pipewire, audio, "card", target="card")), audio)
+
+
+def test_a_recording_follows_the_volume_after_a_swap_and_a_restart(pipewire):
+    pipewire.add_sink("headset", "mono", rate=16000, priority=2000)
+    wait_for(lambda: pipewire.default_sink() == "headset", "the headset")
+    pipewire.remove_sink("headset")
+    pipewire.restart_server()
+    pipewire.set_volume("speakers", 0.5)
+    recorder = Recorder(pipewire)
+    play(pipewire, sine(1000, 30, dbfs=-20))
+    wait_for(lambda: abs(tone_db(recorder.take(0.1), 1000) + 38.06) < 0.05, "an eighth of the gain")
