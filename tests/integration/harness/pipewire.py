@@ -178,6 +178,7 @@ class PipeWire(Sandbox):
             "audio.position": ",".join(LAYOUTS[layout]),
             "audio.channels": len(LAYOUTS[layout]),
             "monitor.channel-volumes": True,
+            "state.restore-props": False,  # as on a sound card
             "priority.session": priority,
             "priority.driver": priority,
             # WirePlumber 0.4.13 crashes if a sink goes while its suspend timer runs.

@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# What every script starts with.
+set -euo pipefail
+
+TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
+export VELOUR_BUILD=${VELOUR_BUILD:-$TOP/build}
+# The distribution's Python, which sees its packages; another may be first on the PATH.
+# shellcheck disable=SC2034
+PYTHON=/usr/bin/python3
+
+# shellcheck source=scripts/lib/packages.sh
+source "$TOP/scripts/lib/packages.sh"
+
+# Runs a command, and shows its output only if it fails.
+quietly() {
+	local output
+	output=$("$@" 2>&1) || {
+		echo "$output" >&2
+		return 1
+	}
+}
+
+# build [MESON_OPTION...]: builds into $VELOUR_BUILD.
+build() {
+	echo "Building in $VELOUR_BUILD"
+	if [ -n "${CI:-}" ]; then
+		set -- -Dwerror=true "$@"
+	fi
+	if [ ! -f "$VELOUR_BUILD/build.ninja" ]; then
+		quietly meson setup "$VELOUR_BUILD" "$TOP" "$@"
+	elif [ $# -gt 0 ]; then
+		quietly meson configure "$VELOUR_BUILD" "$@"
+	fi
+	quietly ninja -C "$VELOUR_BUILD"
+}
+
+require_private_stack() {
+	local program
+	for program in pipewire pw-play wireplumber; do
+		command -v "$program" >/dev/null || die "a private PipeWire needs $program. $1"
+	done
+}
