@@ -7,6 +7,7 @@
 
 #include "dsp/params.h"
 #include "settings/fault.h"
+#include "settings/tree.h"
 
 #define CONFIG_MAX_FINDINGS 20
 
@@ -28,6 +29,10 @@ struct config_report {
 	enum config_engine engine;
 	bool standalone;               /* `pipewire -c` can run it; false for a drop-in */
 	float values[VELOUR_N_PARAMS]; /* what it sets, NAN for the other keys */
+	/* Where these values stand in the text; empty for one that is missing. */
+	struct {
+		struct span args, label, inputs, outputs;
+	} spans;
 };
 
 /* 0 if the file could be read, whatever was found in it. */

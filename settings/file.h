@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdio.h>
 
 #include "settings/fault.h"
 
@@ -26,5 +27,24 @@ int file_read(const char *path, char **text, struct fault *fault);
  */
 int file_write(const char *path, const char *text, size_t length, struct fault *fault);
 
+/* A file that is being written beside its target, which it replaces only when it is whole. */
+struct draft {
+	int fd;
+	char *target;
+	char *temporary; /* NULL when there is no draft */
+};
+
+int draft_open(struct draft *draft, const char *path, struct fault *fault);
+/* Ends the draft, whether it succeeds or not. */
+int draft_commit(struct draft *draft, struct fault *fault);
+/* Does nothing to a draft that is zeroed or has ended. */
+void draft_discard(struct draft *draft);
+
 /* The file that a write to `path` would reach, which need not exist; NULL with errno set. */
 char *path_follow_links(const char *path);
+
+/* A path for the caller to free; NULL without memory. */
+char *path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Closes a stream from open_memstream(text), and returns its text; NULL if memory ran out. */
+char *file_end_text(FILE *stream, char **text);

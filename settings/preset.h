@@ -8,7 +8,7 @@
 #include "dsp/params.h"
 #include "settings/fault.h"
 
-#define PRESET_MAX_DESCRIPTION_BYTES 160
+#define PRESET_MAX_DESCRIPTION_BYTES 200
 
 struct preset {
 	char description[PRESET_MAX_DESCRIPTION_BYTES]; /* valid UTF-8; may be empty */
@@ -32,7 +32,7 @@ bool preset_holds(enum velour_param id);
 /* -EINVAL for a name that is a path or can't be a file's, -ENOENT for an unknown one. */
 int preset_load(const char *name, struct preset *preset, struct fault *fault);
 
-/* Reads a file's contents. `path` is for the message, which also has the line and the cause. */
+/* Reads a file's contents, which have a NUL after them. A message has `path` and the line. */
 int preset_parse(const char *path, const char *text, size_t length, struct preset *preset,
                  struct fault *fault);
 

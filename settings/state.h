@@ -49,7 +49,11 @@ int state_load(struct state *state, struct fault *fault);
 /* Leaves out the keys that are never saved. After an error the old file is whole. */
 int state_save(const struct state *state, struct fault *fault);
 
+void state_init(struct state *state);
 void state_free(struct state *state);
+
+/* The text of its file, for the caller to free; NULL without memory. */
+char *state_format(const struct state *state);
 
 /* Reads a file's contents; -EBADMSG, and an empty state, if they are damaged. */
 int state_parse(const char *text, size_t length, struct state *state, struct fault *fault);
@@ -68,7 +72,8 @@ int state_set_app(struct state *state, const char *name, bool excluded);
 void state_remove_app(struct state *state, struct app_rule *rule);
 
 /*
- * Takes note of a config's values. A key that was edited since the last call loses its saved
- * ordinary value, so that the edit wins. Returns whether the state changed.
+ * Takes note of a config's values. A key that was edited since the last call loses its saved value
+ * in every profile, so that the edit wins; one that was never seen loses nothing. Returns whether
+ * the state changed.
  */
 bool state_see_config(struct state *state, const float config[VELOUR_N_PARAMS]);

@@ -6,11 +6,7 @@
 
 #include "dsp/params.h"
 #include "settings/fault.h"
-
-/* Returned by value, so that it can be used in place: puts(value_format(id, x).text). */
-struct value_text {
-	char text[96];
-};
+#include "settings/number.h"
 
 /* A new value for a key, or a step from its present one. */
 struct change {
@@ -22,7 +18,7 @@ struct change {
 /* The row of a key in any letter case, or -ENOENT with the nearest key in `fault`. */
 int key_parse(const char *text, struct fault *fault);
 
-/* Reads "6", "-6 dB", "2.5kHz", "4,5", "40%", "on" or "hard". -EINVAL, or -ERANGE with the range. */
+/* Reads "6", "-6 dB", "2.5kHz", "4,5", "40%", "on" or "hard"; else -EINVAL or -ERANGE. */
 int value_parse(enum velour_param id, const char *text, float *value, struct fault *fault);
 
 /* 0 if the key can take this number, else -ERANGE. */
@@ -33,12 +29,6 @@ int change_parse(const char *key, const char *text, struct change *change, struc
 
 /* The value after the change. Steps are clamped, and add up in decimal: fifty of 0.1 make 5. */
 float change_apply(const struct change *change, float present);
-
-/* The shortest decimal that reads back as the same float: "0.1", "20000". Valid in JSON. */
-struct value_text number_format(float number);
-
-/* The double nearest to that decimal, for D-Bus and JSON: 0.1 rather than 0.100000001. */
-double number_widen(float number);
 
 /* "6", "on", "hard" */
 struct value_text value_format(enum velour_param id, float value);

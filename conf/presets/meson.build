@@ -1,0 +1,11 @@
+# The copies in the build tree are for programs that run from there.
+foreach name : [
+  'bass', 'default', 'game', 'hall', 'laptop', 'movie', 'music', 'smooth', 'voice', 'wide',
+]
+  configure_file(
+    input: name + '.ini',
+    output: name + '.ini',
+    copy: true,
+    install_dir: get_option('datadir') / 'velour' / 'presets',
+  )
+endforeach

@@ -1,0 +1,114 @@
+/* SPDX-License-Identifier: MIT */
+/* Control blocks: checking and writing them. */
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "settings/file.h"
+#include "settings/findings.h"
+#include "settings/value.h"
+
+/* PipeWire takes nothing else for a control: no unit, no quotes, no `off`. */
+static bool is_plain_number(const struct tree *value, double *number)
+{
+	const char *end;
+
+	if (value->kind != TREE_WORD)
+		return false;
+	*number = number_parse(value->text, &end);
+	return !*end && isfinite(*number);
+}
+
+/* A key may also be written as "NODE:key". */
+static int control_id(struct config_report *report, const struct tree *control,
+                      const char *node_name)
+{
+	size_t length = strlen(node_name);
+	bool prefixed =
+		strncmp(control->key, node_name, length) == 0 && control->key[length] == ':';
+	const char *key = prefixed ? control->key + length + 1 : control->key;
+	struct fault fault;
+	int id = key_parse(key, &fault);
+
+	if (id < 0)
+		finding_add(report, control->line, "%s", fault.text);
+	else if (strcmp(key, velour_params[id].key) != 0)
+		finding_add(report, control->line, "PipeWire ignores \"%s\"; write %s", key,
+		            velour_params[id].key);
+	return id;
+}
+
+static float control_value(struct config_report *report, const struct tree *control,
+                           enum velour_param id)
+{
+	const char *quote = control->kind == TREE_STRING ? "\"" : "";
+	struct fault fault;
+	double number;
+	float meant;
+
+	if (is_plain_number(control, &number)) {
+		if (value_check(id, number, &fault) == 0)
+			return (float)number;
+	} else if (value_parse(id, control->text ? control->text : "...", &meant, &fault) == 0) {
+		fault_set(&fault, 0, "PipeWire %s %s = %s%s%s; write %s",
+		          strchr(control->text, ',') ? "misreads" : "ignores",
+		          velour_params[id].key, quote, control->text, quote,
+		          number_format(meant).text);
+	}
+	finding_add(report, control->line, "%s", fault.text);
+	return NAN;
+}
+
+void check_controls(struct config_report *report, const struct tree *block, const char *node_name,
+                    float values[VELOUR_N_PARAMS])
+{
+	unsigned line_of[VELOUR_N_PARAMS] = { 0 };
+
+	if (!expect_kind(report, block, TREE_OBJECT))
+		return;
+	tree_for_each(control, block) {
+		/* Looking for the nearest key takes time, and nobody would see the result. */
+		if (report->n_findings == CONFIG_MAX_FINDINGS)
+			return;
+
+		int id = control_id(report, control, node_name);
+
+		if (id < 0)
+			continue;
+		if (line_of[id])
+			finding_add(report, control->line, "%s is already set on line %u",
+			            velour_params[id].key, line_of[id]);
+		line_of[id] = control->line;
+		values[id] = control_value(report, control, (enum velour_param)id);
+	}
+}
+
+void check_foreign_controls(struct config_report *report, const struct tree *block)
+{
+	double number;
+
+	if (!expect_kind(report, block, TREE_OBJECT))
+		return;
+	tree_for_each(control, block)
+		if (!is_plain_number(control, &number))
+			finding_add(report, control->line,
+			            "%s needs a plain number, with no unit, comma or quotes",
+			            control->key);
+}
+
+char *config_export(const float values[VELOUR_N_PARAMS])
+{
+	char *text = NULL;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
+
+	if (!out)
+		return NULL;
+	fputs("control = {\n", out);
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (!(velour_params[id].flags & VELOUR_UNSAVED))
+			fprintf(out, "    %-26s = %s\n", velour_params[id].key,
+			        number_format(velour_param_clamp(id, values[id])).text);
+	fputs("}\n", out);
+	return file_end_text(out, &text);
+}

@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: MIT */
+/* The filter.graph of a filter-chain config. */
+#include <string.h>
+#include <unistd.h>
+
+#include "settings/findings.h"
+#include "settings/text.h"
+
+#define PLUGIN "velour"
+
+struct label {
+	const char *name;
+	const char *const *inputs;
+	const char *const *outputs;
+};
+
+static const struct label labels[] = {
+	{ "velour", NAMES("in_l", "in_r"), NAMES("out_l", "out_r") },
+	{ "velour_sidechain", NAMES("in_l", "in_r", "side_l", "side_r"), NAMES("out_l", "out_r") },
+	{ "velour_surround", NAMES("in_l", "in_r", "in_3", "in_4", "in_5", "in_6", "in_7", "in_8"),
+	  NAMES("out_l", "out_r", "out_3", "out_4", "out_5", "out_6", "out_7", "out_8") },
+};
+
+enum port_use {
+	GRAPH_INPUT,
+	GRAPH_OUTPUT,
+	LINK_INPUT, /* a link may also join control ports */
+	LINK_OUTPUT,
+};
+
+static const struct label *label_of(const struct tree *node)
+{
+	for (size_t i = 0; i < sizeof(labels) / sizeof(labels[0]); i++)
+		if (strcmp(labels[i].name, tree_text(node, "label")) == 0)
+			return &labels[i];
+	return NULL;
+}
+
+/* Either sign will do, so that a slip in the other is found on its own line. */
+static bool is_velour(const struct tree *node)
+{
+	const char *plugin = tree_text(node, "plugin");
+
+	return label_of(node) || strcmp(plugin, PLUGIN) == 0 ||
+	       text_ends_with(plugin, "/" PLUGIN ".so");
+}
+
+static bool is_builtin(const struct tree *node)
+{
+	return strcmp(tree_text(node, "type"), "builtin") == 0;
+}
+
+const struct tree *graph_find_velour(const struct tree *graph)
+{
+	const struct tree *found = NULL;
+
+	tree_for_each(node, tree_find(graph, "nodes"))
+		if (is_velour(node) && (!found || strcmp(tree_text(node, "name"), PLUGIN) == 0))
+			found = node;
+	return found;
+}
+
+static unsigned line_of(const struct tree *node, const char *key)
+{
+	const struct tree *member = tree_find(node, key);
+
+	return member ? member->line : node->line;
+}
+
+static void check_velour_node(struct config_report *report, const struct tree *node, bool is_main)
+{
+	const char *plugin = tree_text(node, "plugin");
+	float unused[VELOUR_N_PARAMS];
+
+	if (strcmp(tree_text(node, "type"), "ladspa") != 0)
+		finding_add(report, line_of(node, "type"), "Velour's node needs type = ladspa");
+	if (plugin[0] == '/' && access(plugin, R_OK) < 0)
+		finding_add(report, line_of(node, "plugin"), "there is no plugin at %s", plugin);
+	else if (plugin[0] != '/' && strcmp(plugin, PLUGIN) != 0)
+		finding_add(report, line_of(node, "plugin"),
+		            "PipeWire will not find the plugin \"%s\"; write plugin = " PLUGIN,
+		            plugin);
+	if (!label_of(node))
+		finding_add(report, line_of(node, "label"),
+		            "unknown label \"%s\"; Velour has %s, %s and %s",
+		            tree_text(node, "label"), labels[0].name, labels[1].name,
+		            labels[2].name);
+	check_controls(report, tree_find(node, "control"), tree_text(node, "name"),
+	               is_main ? report->values : unused);
+}
+
+static void check_nodes(struct config_report *report, const struct tree *nodes,
+                        const struct tree *velour)
+{
+	tree_for_each(node, nodes) {
+		if (!expect_kind(report, node, TREE_OBJECT))
+			continue;
+		check_keys(report, node,
+		           NAMES("type", "name", "plugin", "label", "control", "config"),
+		           OTHERS_IGNORED);
+		if (is_velour(node))
+			check_velour_node(report, node, node == velour);
+		else
+			check_foreign_controls(report, tree_find(node, "control"));
+	}
+}
+
+static const struct tree *find_node(const struct tree *nodes, const char *name, size_t length)
+{
+	tree_for_each(node, nodes) {
+		const char *its = tree_text(node, "name");
+
+		if (strlen(its) == length && strncmp(its, name, length) == 0)
+			return node;
+	}
+	return NULL;
+}
+
+/* The node that PipeWire takes for a port with no node's name before it. */
+static const struct tree *default_node(const struct tree *nodes, enum port_use use)
+{
+	const struct tree *node = tree_first(nodes);
+
+	while (node->next && (use == GRAPH_OUTPUT || use == LINK_INPUT))
+		node = node->next;
+	return node;
+}
+
+static bool has_port(const struct label *label, const char *name, enum port_use use)
+{
+	bool is_input = use == GRAPH_INPUT || use == LINK_INPUT;
+
+	for (const char *const *port = is_input ? label->inputs : label->outputs; *port; port++)
+		if (strcmp(*port, name) == 0)
+			return true;
+	if (*name && !name[strspn(name, "0123456789")]) /* by its index */
+		return true;
+	return (use == LINK_INPUT && velour_param_find(name) >= 0) ||
+	       (use == LINK_OUTPUT && strcmp(name, "latency") == 0);
+}
+
+static void check_port(struct config_report *report, const struct tree *nodes,
+                       const struct tree *port, enum port_use use)
+{
+	const char *text = port->text ? port->text : "";
+	const char *colon = strchr(text, ':');
+	const struct tree *named = colon ? find_node(nodes, text, (size_t)(colon - text)) : NULL;
+	const struct tree *node = named ? named : default_node(nodes, use);
+	const char *name = named ? colon + 1 : text;
+	const struct label *label = label_of(node);
+
+	if (port->kind == TREE_WORD && strcmp(text, "null") == 0)
+		return;
+	/* Other plugins may have a colon in a port's name. */
+	if (colon && !named && (label || is_builtin(node)))
+		finding_add(report, port->line, "no node is named \"%.*s\"", (int)(colon - text),
+		            text);
+	else if (label && !has_port(label, name, use))
+		finding_add(report, port->line, "%s has no %s port \"%s\"", label->name,
+		            use == GRAPH_INPUT || use == LINK_INPUT ? "input" : "output", name);
+}
+
+static void check_ports(struct config_report *report, const struct tree *nodes,
+                        const struct tree *ports, enum port_use use)
+{
+	if (expect_kind(report, ports, TREE_ARRAY))
+		tree_for_each(port, ports)
+			check_port(report, nodes, port, use);
+}
+
+static void check_link(struct config_report *report, const struct tree *nodes,
+                       const struct tree *link)
+{
+	const struct tree *output = tree_find(link, "output");
+	const struct tree *input = tree_find(link, "input");
+
+	if (!expect_kind(report, link, TREE_OBJECT))
+		return;
+	check_keys(report, link, NAMES("output", "input"), OTHERS_IGNORED);
+	if (!output || !input) {
+		finding_add(report, link->line, "a link needs an output and an input");
+		return;
+	}
+	check_port(report, nodes, output, LINK_OUTPUT);
+	check_port(report, nodes, input, LINK_INPUT);
+}
+
+static struct span span_of(const struct tree *tree)
+{
+	return tree ? tree->span : (struct span){ 0, 0 };
+}
+
+size_t check_graph(struct config_report *report, const struct tree *graph)
+{
+	const struct tree *nodes = tree_find(graph, "nodes");
+	const struct tree *links = tree_find(graph, "links");
+	const struct tree *inputs = tree_find(graph, "inputs");
+	const struct tree *outputs = tree_find(graph, "outputs");
+	const struct tree *velour = graph_find_velour(graph);
+	const struct label *first = label_of(tree_first(nodes));
+	size_t n_inputs = tree_count(inputs);
+
+	check_keys(report, graph,
+	           NAMES("nodes", "links", "inputs", "outputs", "capture.volumes",
+	                 "playback.volumes", "input.volumes", "output.volumes", "n_inputs",
+	                 "n_outputs", "inputs.audio.position", "outputs.audio.position"),
+	           OTHERS_IGNORED);
+	if (!expect_kind(report, nodes, TREE_ARRAY))
+		return 0;
+	check_nodes(report, nodes, velour);
+	check_ports(report, nodes, inputs, GRAPH_INPUT);
+	check_ports(report, nodes, outputs, GRAPH_OUTPUT);
+	if (expect_kind(report, links, TREE_ARRAY))
+		tree_for_each(link, links)
+			check_link(report, nodes, link);
+
+	report->spans.label = span_of(tree_find(velour, "label"));
+	report->spans.inputs = span_of(inputs);
+	report->spans.outputs = span_of(outputs);
+	while (!inputs && first && first->inputs[n_inputs])
+		n_inputs++;
+	return n_inputs;
+}

@@ -1,0 +1,258 @@
+/* SPDX-License-Identifier: MIT */
+/* A config's sections and modules, and the streams of Velour's module. */
+#include "settings/config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dsp/engine.h"
+#include "settings/file.h"
+#include "settings/findings.h"
+#include "settings/text.h"
+#include "settings/value.h"
+
+#define MODULE_PREFIX "libpipewire-module-"
+#define FILTER_CHAIN_MODULE MODULE_PREFIX "filter-chain"
+#define NATIVE_MODULE MODULE_PREFIX "velour"
+
+/* A stream's property, which it takes from the module's arguments if it has none of its own. */
+static const struct tree *stream_property(const struct tree *args, const char *stream,
+                                          const char *key)
+{
+	const struct tree *own = tree_find(tree_find(args, stream), key);
+
+	return own ? own : tree_find(args, key);
+}
+
+static bool has_text(const struct tree *tree, const char *text)
+{
+	return tree && tree->text && strcmp(tree->text, text) == 0;
+}
+
+static void check_stream(struct config_report *report, const struct tree *props)
+{
+	if (expect_kind(report, props, TREE_OBJECT))
+		check_keys(report, props,
+		           NAMES("media.class", "node.passive", "filter.smart", "audio.position",
+		                 "audio.channels", "target.object", "node.description"),
+		           OTHERS_ALLOWED);
+}
+
+/* With no class on either side, the filter records the default source and plays it. */
+static void check_is_sink(struct config_report *report, const struct tree *args)
+{
+	const struct tree *capture = tree_find(args, "capture.props");
+	const struct tree *class = tree_find(capture, "media.class");
+	const char *other = tree_text(tree_find(args, "playback.props"), "media.class");
+
+	if (has_text(class, "Audio/Sink") || (!class && report->engine == CONFIG_NATIVE) ||
+	    strncmp(other, "Audio/Source", strlen("Audio/Source")) == 0)
+		return;
+	finding_add(report,
+	            (class     ? class
+	             : capture ? capture
+	                       : args)
+	                    ->line,
+	            "capture.props needs media.class = Audio/Sink, or the microphone may be played "
+	            "on the speakers");
+}
+
+/* Given more channels than a graph has inputs, PipeWire copies it, and pairs centre with LFE. */
+static void check_channels(struct config_report *report, const struct tree *args, size_t n_inputs)
+{
+	const struct tree *position = stream_property(args, "capture.props", "audio.position");
+	const struct tree *channels = stream_property(args, "capture.props", "audio.channels");
+	size_t count = channels && channels->text ? strtoul(channels->text, NULL, 10) : 0;
+
+	if (position && position->kind == TREE_ARRAY) {
+		count = tree_count(position);
+		channels = position;
+	}
+	if (report->engine == CONFIG_NATIVE && channels &&
+	    (count < 1 || count > VELOUR_MAX_CHANNELS))
+		finding_add(report, channels->line, "Velour takes 1 to %d channels",
+		            VELOUR_MAX_CHANNELS);
+	else if (count > 0 && n_inputs > 0 && count != n_inputs)
+		finding_add(report, channels->line,
+		            "the sink has %zu channels, but the graph %zu inputs", count, n_inputs);
+}
+
+static void check_velour_module(struct config_report *report, const struct tree *module)
+{
+	const struct tree *args = tree_find(module, "args");
+	const struct tree *control = tree_find(args, "control");
+	const struct tree *graph = tree_find(args, "filter.graph");
+	size_t n_inputs = 0;
+
+	report->engine = has_text(tree_find(module, "name"), NATIVE_MODULE) ? CONFIG_NATIVE
+	                                                                    : CONFIG_FILTER_CHAIN;
+	if (!expect_kind(report, args, TREE_OBJECT))
+		return;
+	report->spans.args = args->span;
+	check_keys(report, args,
+	           NAMES("filter.graph", "control", "capture.props", "playback.props",
+	                 "audio.position", "audio.channels", "node.description"),
+	           OTHERS_ALLOWED);
+	if (report->engine == CONFIG_NATIVE) {
+		check_controls(report, control, "velour", report->values);
+		if (graph)
+			finding_add(report, graph->line, "the native node ignores filter.graph");
+	} else {
+		n_inputs = check_graph(report, graph);
+		if (control)
+			finding_add(report, control->line,
+			            "control is ignored here; it belongs in Velour's node");
+	}
+	check_stream(report, tree_find(args, "capture.props"));
+	check_stream(report, tree_find(args, "playback.props"));
+	check_is_sink(report, args);
+	check_channels(report, args, n_inputs);
+}
+
+static bool runs_velour(const struct tree *module)
+{
+	return has_text(tree_find(module, "name"), NATIVE_MODULE) ||
+	       graph_find_velour(tree_find(tree_find(module, "args"), "filter.graph"));
+}
+
+static void check_module(struct config_report *report, const struct tree *module)
+{
+	const struct tree *name = tree_find(module, "name");
+	const struct tree *args = tree_find(module, "args");
+	const char *text = tree_text(module, "name");
+	const char *nearest = text_nearest(text, NAMES(FILTER_CHAIN_MODULE, NATIVE_MODULE));
+
+	check_keys(report, module, NAMES("name", "args", "flags", "condition"), OTHERS_IGNORED);
+	if (!*text)
+		finding_add(report, module->line, "this module has no name");
+	else if (nearest && strcmp(nearest, text) != 0)
+		finding_add(report, name->line, "unknown module \"%s\"; the nearest is %s", text,
+		            nearest);
+	else if (!nearest && runs_velour(module))
+		finding_add(report, name->line, "a filter.graph needs " FILTER_CHAIN_MODULE);
+
+	/* A slip in one of these keys hides Velour's node from the other checks. */
+	if (nearest && !runs_velour(module) && expect_kind(report, args, TREE_OBJECT)) {
+		const struct tree *graph = tree_find(args, "filter.graph");
+
+		check_keys(report, args, NAMES("filter.graph"), OTHERS_ALLOWED);
+		if (expect_kind(report, graph, TREE_OBJECT))
+			check_keys(report, graph, NAMES("nodes"), OTHERS_ALLOWED);
+	}
+}
+
+static bool loads_before(const struct tree *modules, const struct tree *velour, const char *name)
+{
+	for (const struct tree *module = tree_first(modules); module != velour;
+	     module = module->next)
+		if (has_text(tree_find(module, "name"), name))
+			return true;
+	return false;
+}
+
+/* A drop-in has none of what a process of its own needs; any other config must have it all. */
+static void check_standalone(struct config_report *report, const struct tree *root,
+                             const struct tree *velour)
+{
+	static const char *const needed[] = { MODULE_PREFIX "protocol-native",
+		                              MODULE_PREFIX "client-node",
+		                              MODULE_PREFIX "adapter" };
+	const struct tree *modules = tree_find(root, "context.modules");
+	const char *missing = NULL;
+
+	for (size_t i = 0; i < sizeof(needed) / sizeof(needed[0]); i++) {
+		if (loads_before(modules, velour, needed[i]))
+			report->standalone = true;
+		else
+			missing = needed[i];
+	}
+	if (report->standalone && missing)
+		finding_add(report, modules->line, "%s must be loaded before Velour", missing);
+	if (report->standalone && !tree_first(tree_find(root, "context.spa-libs")))
+		finding_add(report, modules->line, "context.spa-libs is missing");
+}
+
+static void check_root(struct config_report *report, const struct tree *root, unsigned last_line)
+{
+	const struct tree *modules = tree_find(root, "context.modules");
+	const struct tree *velour = NULL;
+
+	check_keys(report, root,
+	           NAMES("context.properties", "context.spa-libs", "context.modules",
+	                 "context.objects"),
+	           OTHERS_ALLOWED);
+	if (!modules)
+		finding_add(report, last_line,
+		            "there is no context.modules; is the file cut short?");
+	if (!expect_kind(report, modules, TREE_ARRAY))
+		return;
+
+	tree_for_each(module, modules) {
+		if (!expect_kind(report, module, TREE_OBJECT))
+			continue;
+		check_module(report, module);
+		if (velour && runs_velour(module))
+			finding_add(report, module->line,
+			            "the module on line %u already runs Velour", velour->line);
+		else if (runs_velour(module))
+			velour = module;
+	}
+	if (velour) {
+		check_velour_module(report, velour);
+		check_standalone(report, root, velour);
+	} else if (report->n_findings == 0) {
+		finding_add(report, modules->line,
+		            "no module runs Velour: no node has plugin = velour or label = velour");
+	}
+}
+
+static bool has_finding(const struct config_report *report, unsigned line)
+{
+	for (size_t i = 0; i < report->n_findings; i++)
+		if (report->findings[i].line == line)
+			return true;
+	return false;
+}
+
+/* PipeWire splits `4,5` in two wherever it stands, which shifts every pair after it. */
+static void check_commas(struct config_report *report, const struct tree *root)
+{
+	for (const struct tree *at = root; at; at = tree_following(at))
+		if (at->kind == TREE_WORD && strchr(at->text, ',') &&
+		    !has_finding(report, at->line))
+			finding_add(report, at->line, "PipeWire misreads %s; write a decimal point",
+			            at->text);
+}
+
+int config_check_text(const char *text, size_t length, struct config_report *report)
+{
+	struct tree *root;
+	struct fault fault;
+	unsigned line;
+	int res = tree_parse(text, length, &root, &line, &fault);
+
+	memset(report, 0, sizeof(*report));
+	values_clear(report->values);
+	if (res == -EBADMSG) {
+		finding_add(report, line, "%s", fault.text);
+		return 0;
+	}
+	if (res < 0)
+		return res;
+	check_root(report, root, line);
+	check_commas(report, root);
+	tree_free(root);
+	return 0;
+}
+
+int config_check(const char *path, struct config_report *report, struct fault *fault)
+{
+	char *text;
+	int res = file_read(path, &text, fault);
+
+	if (res >= 0 && (res = config_check_text(text, (size_t)res, report)) < 0)
+		fault_cannot(fault, res, "check", path);
+	free(text);
+	return res;
+}

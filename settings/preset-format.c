@@ -1,0 +1,186 @@
+/* SPDX-License-Identifier: MIT */
+/* The text of a preset. docs/presets.md describes it. */
+#include <errno.h>
+#include <ini.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "settings/file.h"
+#include "settings/preset.h"
+#include "settings/text.h"
+#include "settings/value.h"
+
+#define FORMAT_VERSION "1"
+#define BOM "\xef\xbb\xbf"
+
+struct parser {
+	const char *rest;
+	unsigned line;
+	bool line_was_cut;
+	unsigned line_of[VELOUR_N_PARAMS]; /* 0 for a key that is yet to come */
+	unsigned failed_line;
+	struct preset *preset;
+	struct fault *fault;
+};
+
+/*
+ * Feeds inih a line at a time, which gives us line numbers. It would take an indented line for the
+ * rest of the one before, and the end of a long comment for a new line.
+ */
+static char *next_line(char *buffer, int size, void *data)
+{
+	struct parser *p = data;
+
+	if (!*p->rest || p->failed_line)
+		return NULL;
+	p->rest += strspn(p->rest, " \t");
+
+	size_t length = strcspn(p->rest, "\r\n");
+	/* Two bytes spare, as newer versions of inih take a full buffer for a line too long. */
+	size_t kept = length < (size_t)size - 2 ? length : (size_t)size - 2;
+
+	memcpy(buffer, p->rest, kept);
+	buffer[kept] = '\0';
+	p->line++;
+	p->line_was_cut = kept < length && !strpbrk(buffer, ";#");
+	p->rest += length;
+	p->rest += *p->rest == '\r';
+	p->rest += *p->rest == '\n';
+	return buffer;
+}
+
+/* Drops the spaces after a value and the quotes around it. */
+static const char *unwrap(char *value)
+{
+	size_t length = strlen(value);
+
+	while (length > 0 && strchr(" \t", value[length - 1]))
+		value[--length] = '\0';
+	if (length < 2 || !strchr("\"'", value[0]) || value[length - 1] != value[0])
+		return value;
+	value[length - 1] = '\0';
+	return value + 1;
+}
+
+static bool is_general(const char *section)
+{
+	return !*section || text_same(section, "preset");
+}
+
+/* "gain" under [bass] is bass.gain, and a whole key may stand under any heading. */
+static int find_key(const char *section, const char *name, struct fault *fault)
+{
+	char joined[2 * INI_MAX_LINE];
+	int id;
+
+	if (is_general(section))
+		return key_parse(name, fault);
+	if (strchr(name, '.') && (id = key_parse(name, fault)) >= 0)
+		return id;
+	section += strspn(section, " \t");
+	snprintf(joined, sizeof(joined), "%.*s.%s", (int)strcspn(section, " \t"), section, name);
+	return key_parse(joined, fault);
+}
+
+static int take_value(struct parser *p, const char *section, const char *name, const char *text)
+{
+	int res = find_key(section, name, p->fault);
+	float value;
+
+	if (res < 0)
+		return res;
+
+	enum velour_param id = (enum velour_param)res;
+	const struct velour_param_info *info = &velour_params[id];
+
+	res = value_parse(id, text, &value, p->fault);
+	if (res < 0)
+		return res;
+	if (!preset_holds(id) && value != info->def)
+		return fault_set(p->fault, -EINVAL, "a preset cannot change \"%s\"", info->key);
+	if (p->line_of[id] && value != p->preset->values[id])
+		return fault_set(p->fault, -EINVAL, "%s already has another value, on line %u",
+		                 info->key, p->line_of[id]);
+	p->line_of[id] = p->line;
+	p->preset->values[id] = value;
+	return 0;
+}
+
+static int take_entry(struct parser *p, const char *section, const char *name, char *value)
+{
+	if (text_same(name, "description")) {
+		snprintf(p->preset->description, sizeof(p->preset->description), "%s",
+		         unwrap(value));
+		text_clean(p->preset->description);
+		return 0;
+	}
+	if (p->line_was_cut)
+		return fault_set(p->fault, -EINVAL, "the line is too long");
+
+	value[strcspn(value, ";#")] = '\0';
+	if (!text_same(name, "version"))
+		return take_value(p, section, name, unwrap(value));
+	if (strcmp(unwrap(value), FORMAT_VERSION) == 0)
+		return 0;
+	return fault_set(p->fault, -EINVAL, "this Velour reads presets of version %s only",
+	                 FORMAT_VERSION);
+}
+
+static int on_entry(void *data, const char *section, const char *name, const char *value)
+{
+	struct parser *p = data;
+	char copy[INI_MAX_LINE];
+
+	snprintf(copy, sizeof(copy), "%s", value);
+	if (take_entry(p, section, name, copy) < 0)
+		p->failed_line = p->line;
+	return !p->failed_line;
+}
+
+int preset_parse(const char *path, const char *text, size_t length, struct preset *preset,
+                 struct fault *fault)
+{
+	struct preset parsed = { .description = "" };
+	struct parser p = { .rest = text, .preset = &parsed, .fault = fault };
+	int line;
+
+	if (strlen(text) != length)
+		return fault_set(fault, -EBADMSG, "%s:1: this is not plain text; save it as UTF-8",
+		                 path);
+	if (strncmp(text, BOM, strlen(BOM)) == 0)
+		p.rest += strlen(BOM);
+	velour_param_defaults(parsed.values);
+
+	line = ini_parse_stream(next_line, &p, on_entry, &p);
+	if (line < 0)
+		return fault_cannot(fault, -ENOMEM, "read", path);
+	if (line > 0)
+		return fault_set(fault, -EBADMSG, "%s:%d: %s", path, line,
+		                 (unsigned)line == p.failed_line
+		                         ? fault->text
+		                         : "expected \"key = value\", \"[section]\" or a comment");
+	*preset = parsed;
+	return 0;
+}
+
+char *preset_format(const struct preset *preset)
+{
+	char *text = NULL;
+	size_t length;
+	FILE *out = open_memstream(&text, &length);
+
+	if (!out)
+		return NULL;
+	fputs("[preset]\nversion = " FORMAT_VERSION "\n", out);
+	if (*preset->description)
+		fprintf(out, "description = %s\n", preset->description);
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
+		const struct velour_param_info *info = &velour_params[id];
+		float value = preset->values[id];
+
+		if (preset_holds(id) && (!(info->flags & VELOUR_BAND) || value != info->def))
+			fprintf(out, "%s = %s\n", info->key,
+			        value_format_with_unit(id, value).text);
+	}
+	return file_end_text(out, &text);
+}

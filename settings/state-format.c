@@ -1,0 +1,226 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The text of the saved state. It is JSON because names can be any text of any length, which INI
+ * cannot hold, and because a file that was cut short never parses.
+ *
+ * Every member but "version" may be missing, and unknown ones are skipped, so a release can add
+ * members and keys and keep the version.
+ */
+#include <errno.h>
+#include <json.h>
+#include <math.h>
+
+#include "settings/file.h"
+#include "settings/state.h"
+#include "settings/value.h"
+
+#define FORMAT_VERSION 1
+
+/* Keeps the first error, so that each step needs no check of its own. */
+struct reader {
+	int res;
+	struct fault *fault;
+};
+
+static void damaged(struct reader *r, const char *name)
+{
+	if (r->res == 0)
+		r->res = fault_set(r->fault, -EBADMSG, "\"%s\" is damaged", name);
+}
+
+static void require_memory(struct reader *r, bool had_memory)
+{
+	if (!had_memory && r->res == 0)
+		r->res = fault_set(r->fault, -ENOMEM, "out of memory");
+}
+
+/* NULL if it is missing, or is of another type, which is an error. */
+static json_object *member(struct reader *r, json_object *object, const char *name, json_type type)
+{
+	json_object *value = NULL;
+
+	if (!json_object_object_get_ex(object, name, &value) || json_object_is_type(value, type) ||
+	    (type == json_type_double && json_object_is_type(value, json_type_int)))
+		return value;
+	damaged(r, name);
+	return NULL;
+}
+
+static const char *text_member(struct reader *r, json_object *object, const char *name)
+{
+	return json_object_get_string(member(r, object, name, json_type_string));
+}
+
+static void read_text(struct reader *r, json_object *object, const char *name, char **field)
+{
+	require_memory(r, state_set_text(field, text_member(r, object, name)) == 0);
+}
+
+static void read_values(struct reader *r, json_object *object, const char *name, float *values)
+{
+	json_object *all = member(r, object, name, json_type_object);
+
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
+		json_object *value = member(r, all, velour_params[id].key, json_type_double);
+
+		if (value && !(velour_params[id].flags & VELOUR_UNSAVED))
+			values[id] = velour_param_clamp(id, (float)json_object_get_double(value));
+	}
+}
+
+static void read_profile(struct reader *r, json_object *object, struct profile *profile)
+{
+	read_text(r, object, "preset", &profile->preset);
+	read_values(r, object, "values", profile->values);
+}
+
+static void read_device(struct reader *r, json_object *object, const char *id, struct state *state)
+{
+	struct device_rule *rule = state_add_device(state, id);
+
+	require_memory(r, rule);
+	if (rule) {
+		read_text(r, object, "bound", &rule->bound);
+		read_profile(r, object, &rule->profile);
+	}
+}
+
+static void read_app(struct reader *r, json_object *object, const char *name, struct state *state)
+{
+	bool excluded = json_object_get_boolean(member(r, object, "excluded", json_type_boolean));
+
+	require_memory(r, state_set_app(state, name, excluded) == 0);
+}
+
+static void read_rules(struct reader *r, json_object *root, const char *list, struct state *state,
+                       void (*read_rule)(struct reader *, json_object *, const char *,
+                                         struct state *))
+{
+	json_object *rules = member(r, root, list, json_type_array);
+
+	for (size_t i = 0; rules && r->res == 0 && i < json_object_array_length(rules); i++) {
+		json_object *rule = json_object_array_get_idx(rules, i);
+		const char *name = text_member(r, rule, "name");
+
+		if (name)
+			read_rule(r, rule, name, state);
+		else
+			damaged(r, list);
+	}
+}
+
+static void read_state(struct reader *r, json_object *root, struct state *state)
+{
+	int version = json_object_get_int(member(r, root, "version", json_type_int));
+
+	if (version > FORMAT_VERSION)
+		r->res = fault_set(r->fault, -EBADMSG, "a newer Velour wrote it");
+	else if (version != FORMAT_VERSION)
+		damaged(r, "version");
+	read_text(r, root, "engine", &state->engine);
+	read_text(r, root, "output", &state->output);
+	read_profile(r, root, &state->ordinary);
+	read_rules(r, root, "devices", state, read_device);
+	read_rules(r, root, "apps", state, read_app);
+	read_values(r, root, "config", state->config);
+}
+
+int state_parse(const char *text, size_t length, struct state *state, struct fault *fault)
+{
+	struct reader r = { .fault = fault };
+	json_tokener *tokener = json_tokener_new();
+
+	state_init(state);
+	require_memory(&r, tokener);
+	if (!tokener)
+		return r.res;
+
+	json_object *root = json_tokener_parse_ex(tokener, text, (int)length);
+
+	if (root && json_tokener_get_parse_end(tokener) == length)
+		read_state(&r, root, state);
+	else
+		r.res = fault_set(fault, -EBADMSG, "it is cut short or is not JSON");
+	json_object_put(root);
+	json_tokener_free(tokener);
+	if (r.res < 0)
+		state_free(state);
+	return r.res;
+}
+
+/* Adds to an object, or with no name to an array. Returns `value`, or NULL and clears `ok`. */
+static json_object *put(bool *ok, json_object *parent, const char *name, json_object *value)
+{
+	if (parent && value &&
+	    (name ? json_object_object_add(parent, name, value)
+	          : json_object_array_add(parent, value)) == 0)
+		return value;
+	json_object_put(value);
+	*ok = false;
+	return NULL;
+}
+
+static void put_text(bool *ok, json_object *object, const char *name, const char *text)
+{
+	if (text)
+		put(ok, object, name, json_object_new_string(text));
+}
+
+static void put_values(bool *ok, json_object *object, const char *name, const float *values)
+{
+	json_object *all = put(ok, object, name, json_object_new_object());
+
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
+		float value = velour_param_clamp(id, values[id]);
+
+		if (!isnan(values[id]) && !(velour_params[id].flags & VELOUR_UNSAVED))
+			put(ok, all, velour_params[id].key,
+			    json_object_new_double_s(value, number_format(value).text));
+	}
+}
+
+static void put_profile(bool *ok, json_object *object, const struct profile *profile)
+{
+	put_text(ok, object, "preset", profile->preset);
+	put_values(ok, object, "values", profile->values);
+}
+
+static void put_rules(bool *ok, json_object *root, const struct state *state)
+{
+	json_object *devices = put(ok, root, "devices", json_object_new_array());
+	json_object *apps = put(ok, root, "apps", json_object_new_array());
+
+	for (size_t i = 0; i < state->n_devices; i++) {
+		json_object *rule = put(ok, devices, NULL, json_object_new_object());
+
+		put_text(ok, rule, "name", state->devices[i].id);
+		put_text(ok, rule, "bound", state->devices[i].bound);
+		put_profile(ok, rule, &state->devices[i].profile);
+	}
+	for (size_t i = 0; i < state->n_apps; i++) {
+		json_object *rule = put(ok, apps, NULL, json_object_new_object());
+
+		put_text(ok, rule, "name", state->apps[i].name);
+		put(ok, rule, "excluded", json_object_new_boolean(state->apps[i].excluded));
+	}
+}
+
+char *state_format(const struct state *state)
+{
+	json_object *root = json_object_new_object();
+	bool ok = true;
+
+	put(&ok, root, "version", json_object_new_int(FORMAT_VERSION));
+	put_text(&ok, root, "engine", state->engine);
+	put_text(&ok, root, "output", state->output);
+	put_profile(&ok, root, &state->ordinary);
+	put_rules(&ok, root, state);
+	put_values(&ok, root, "config", state->config);
+
+	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
+	const char *json = ok ? json_object_to_json_string_ext(root, style) : NULL;
+	char *text = json ? path_format("%s\n", json) : NULL;
+
+	json_object_put(root);
+	return text;
+}

@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: MIT */
+#include "settings/state.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "settings/file.h"
+#include "settings/value.h"
+
+#define FILE_NAME "state.json"
+
+void state_init(struct state *state)
+{
+	*state = (struct state){ 0 };
+	values_clear(state->ordinary.values);
+	values_clear(state->config);
+}
+
+void state_free(struct state *state)
+{
+	while (state->n_devices > 0)
+		state_remove_device(state, &state->devices[state->n_devices - 1]);
+	while (state->n_apps > 0)
+		state_remove_app(state, &state->apps[state->n_apps - 1]);
+	free(state->devices);
+	free(state->apps);
+	free(state->engine);
+	free(state->output);
+	free(state->ordinary.preset);
+	state_init(state);
+}
+
+/* Renames a damaged file, never over an earlier one, and adds the outcome to `fault`. */
+static bool set_aside(const char *path, struct fault *fault)
+{
+	char *target = path_follow_links(path);
+	char *aside = NULL;
+	unsigned number = 1;
+
+	do {
+		free(aside);
+		aside = target ? path_format("%s.damaged-%u", target, number++) : NULL;
+	} while (aside && access(aside, F_OK) == 0);
+
+	bool moved = aside && rename(target, aside) == 0;
+
+	if (moved)
+		fault_set(fault, 0, "%s; it is kept as %s", fault->text, aside);
+	free(aside);
+	free(target);
+	return moved;
+}
+
+int state_load(struct state *state, struct fault *fault)
+{
+	char *path = path_in_state(FILE_NAME);
+	char *text = NULL;
+	int res = path ? file_read(path, &text, fault)
+	               : fault_cannot(fault, -ENOMEM, "find", FILE_NAME);
+
+	state_init(state);
+	if (res >= 0 && (res = state_parse(text, (size_t)res, state, fault)) < 0)
+		fault_set(fault, res, "%s: %s", path, fault->text);
+	if (res == -ENOENT)
+		res = 0;
+	else if (res == -EBADMSG || res == -EFBIG)
+		state->keep_file = !set_aside(path, fault);
+	else
+		state->keep_file = res < 0;
+	free(text);
+	free(path);
+	return res;
+}
+
+int state_save(const struct state *state, struct fault *fault)
+{
+	char *path = path_in_state(FILE_NAME);
+	char *text = state_format(state);
+	int res;
+
+	if (!path || !text)
+		res = fault_cannot(fault, -ENOMEM, "write", FILE_NAME);
+	else if (state->keep_file && access(path, F_OK) == 0)
+		res = fault_set(fault, -EPERM, "%s could not be read, so it is not overwritten",
+		                path);
+	else
+		res = file_write(path, text, strlen(text), fault);
+	free(text);
+	free(path);
+	return res;
+}
+
+int state_set_text(char **field, const char *text)
+{
+	char *copy = text ? strdup(text) : NULL;
+
+	if (text && !copy)
+		return -ENOMEM;
+	free(*field);
+	*field = copy;
+	return 0;
+}
+
+struct device_rule *state_find_device(const struct state *state, const char *id)
+{
+	for (size_t i = 0; i < state->n_devices; i++)
+		if (strcmp(state->devices[i].id, id) == 0)
+			return &state->devices[i];
+	return NULL;
+}
+
+struct device_rule *state_add_device(struct state *state, const char *id)
+{
+	struct device_rule *rule = state_find_device(state, id);
+
+	if (rule)
+		return rule;
+	rule = reallocarray(state->devices, state->n_devices + 1, sizeof(*rule));
+	if (!rule)
+		return NULL;
+	state->devices = rule;
+	rule += state->n_devices;
+	*rule = (struct device_rule){ .id = strdup(id) };
+	if (!rule->id)
+		return NULL;
+	values_clear(rule->profile.values);
+	state->n_devices++;
+	return rule;
+}
+
+void state_remove_device(struct state *state, struct device_rule *rule)
+{
+	free(rule->id);
+	free(rule->bound);
+	free(rule->profile.preset);
+	state->n_devices--;
+	memmove(rule, rule + 1, (size_t)(state->devices + state->n_devices - rule) * sizeof(*rule));
+}
+
+struct app_rule *state_find_app(const struct state *state, const char *name)
+{
+	for (size_t i = 0; i < state->n_apps; i++)
+		if (strcmp(state->apps[i].name, name) == 0)
+			return &state->apps[i];
+	return NULL;
+}
+
+int state_set_app(struct state *state, const char *name, bool excluded)
+{
+	struct app_rule *rule = state_find_app(state, name);
+
+	if (!rule) {
+		rule = reallocarray(state->apps, state->n_apps + 1, sizeof(*rule));
+		if (!rule)
+			return -ENOMEM;
+		state->apps = rule;
+		rule += state->n_apps;
+		rule->name = strdup(name);
+		if (!rule->name)
+			return -ENOMEM;
+		state->n_apps++;
+	}
+	rule->excluded = excluded;
+	return 0;
+}
+
+void state_remove_app(struct state *state, struct app_rule *rule)
+{
+	free(rule->name);
+	state->n_apps--;
+	memmove(rule, rule + 1, (size_t)(state->apps + state->n_apps - rule) * sizeof(*rule));
+}
+
+bool state_see_config(struct state *state, const float config[VELOUR_N_PARAMS])
+{
+	bool changed = false;
+
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
+		/* Clamped as the file would have it, or a restart would look like an edit. */
+		float value = velour_param_clamp(id, config[id]);
+
+		if (velour_params[id].flags & VELOUR_UNSAVED || value == state->config[id])
+			continue;
+		if (!isnan(state->config[id])) {
+			state->ordinary.values[id] = NAN;
+			for (size_t i = 0; i < state->n_devices; i++)
+				state->devices[i].profile.values[id] = NAN;
+		}
+		state->config[id] = value;
+		changed = true;
+	}
+	return changed;
+}
