@@ -42,6 +42,7 @@ static float control_value(struct config_report *report, const struct tree *cont
                            enum velour_param id)
 {
 	const char *quote = control->kind == TREE_STRING ? "\"" : "";
+	const char *text = control->text ? control->text : "...";
 	struct fault fault;
 	double number;
 	float meant;
@@ -49,11 +50,10 @@ static float control_value(struct config_report *report, const struct tree *cont
 	if (is_plain_number(control, &number)) {
 		if (value_check(id, number, &fault) == 0)
 			return (float)number;
-	} else if (value_parse(id, control->text ? control->text : "...", &meant, &fault) == 0) {
+	} else if (value_parse(id, text, &meant, &fault) == 0) {
 		fault_set(&fault, 0, "PipeWire %s %s = %s%s%s; write %s",
-		          strchr(control->text, ',') ? "misreads" : "ignores",
-		          velour_params[id].key, quote, control->text, quote,
-		          number_format(meant).text);
+		          strchr(text, ',') ? "misreads" : "ignores", velour_params[id].key, quote,
+		          text, quote, number_format(meant).text);
 	}
 	finding_add(report, control->line, "%s", fault.text);
 	return NAN;
@@ -87,8 +87,6 @@ void check_foreign_controls(struct config_report *report, const struct tree *blo
 {
 	double number;
 
-	if (!expect_kind(report, block, TREE_OBJECT))
-		return;
 	tree_for_each(control, block)
 		if (!is_plain_number(control, &number))
 			finding_add(report, control->line,

@@ -89,6 +89,20 @@ static void check_velour_node(struct config_report *report, const struct tree *n
 	               is_main ? report->values : unused);
 }
 
+static void check_foreign_node(struct config_report *report, const struct tree *node)
+{
+	const struct tree *block = tree_find(node, "control");
+
+	if (!expect_kind(report, block, TREE_OBJECT))
+		return;
+	check_foreign_controls(report, block);
+	/* The equaliser is what people put beside Velour, and its keys start with capitals. */
+	if (is_builtin(node) && strncmp(tree_text(node, "label"), "bq_", strlen("bq_")) == 0)
+		check_keys(report, block,
+		           NAMES("Freq", "Q", "Gain", "b0", "b1", "b2", "a0", "a1", "a2"),
+		           OTHERS_IGNORED);
+}
+
 static void check_nodes(struct config_report *report, const struct tree *nodes,
                         const struct tree *velour)
 {
@@ -101,7 +115,7 @@ static void check_nodes(struct config_report *report, const struct tree *nodes,
 		if (is_velour(node))
 			check_velour_node(report, node, node == velour);
 		else
-			check_foreign_controls(report, tree_find(node, "control"));
+			check_foreign_node(report, node);
 	}
 }
 

@@ -15,6 +15,7 @@
 #define MODULE_PREFIX "libpipewire-module-"
 #define FILTER_CHAIN_MODULE MODULE_PREFIX "filter-chain"
 #define NATIVE_MODULE MODULE_PREFIX "velour"
+#define CONVERTER "audioconvert/libspa-audioconvert"
 
 /* A stream's property, which it takes from the module's arguments if it has none of its own. */
 static const struct tree *stream_property(const struct tree *args, const char *stream,
@@ -151,6 +152,15 @@ static bool loads_before(const struct tree *modules, const struct tree *velour, 
 	return false;
 }
 
+/* PipeWire misses it only after it has connected, so a trial run would not tell. */
+static bool has_converter(const struct tree *libraries)
+{
+	tree_for_each(library, libraries)
+		if (has_text(library, CONVERTER))
+			return true;
+	return false;
+}
+
 /* A drop-in has none of what a process of its own needs; any other config must have it all. */
 static void check_standalone(struct config_report *report, const struct tree *root,
                              const struct tree *velour)
@@ -159,6 +169,7 @@ static void check_standalone(struct config_report *report, const struct tree *ro
 		                              MODULE_PREFIX "client-node",
 		                              MODULE_PREFIX "adapter" };
 	const struct tree *modules = tree_find(root, "context.modules");
+	const struct tree *libraries = tree_find(root, "context.spa-libs");
 	const char *missing = NULL;
 
 	for (size_t i = 0; i < sizeof(needed) / sizeof(needed[0]); i++) {
@@ -169,8 +180,9 @@ static void check_standalone(struct config_report *report, const struct tree *ro
 	}
 	if (report->standalone && missing)
 		finding_add(report, modules->line, "%s must be loaded before Velour", missing);
-	if (report->standalone && !tree_first(tree_find(root, "context.spa-libs")))
-		finding_add(report, modules->line, "context.spa-libs is missing");
+	if (report->standalone && !has_converter(libraries))
+		finding_add(report, (libraries ? libraries : modules)->line,
+		            "context.spa-libs needs audio.convert.* = " CONVERTER);
 }
 
 static void check_root(struct config_report *report, const struct tree *root, unsigned last_line)
@@ -185,7 +197,7 @@ static void check_root(struct config_report *report, const struct tree *root, un
 	if (!modules)
 		finding_add(report, last_line,
 		            "there is no context.modules; is the file cut short?");
-	if (!expect_kind(report, modules, TREE_ARRAY))
+	if (!modules || !expect_kind(report, modules, TREE_ARRAY))
 		return;
 
 	tree_for_each(module, modules) {

@@ -31,7 +31,7 @@ struct tree {
 };
 
 #define tree_for_each(member, parent)                                                              \
-	for (const struct tree *member = tree_first(parent); member; member = member->next)
+	for (const struct tree *(member) = tree_first(parent); (member); (member) = (member)->next)
 
 /*
  * Takes only what every supported PipeWire reads alike. `text` has a NUL after it. Returns 0,

@@ -10,7 +10,7 @@
 
 static const char sample[] =
 	/*  1 */
-	"context.spa-libs = { support.* = support/libspa-support }\n"
+	"context.spa-libs = { audio.convert.* = audioconvert/libspa-audioconvert }\n"
 	/*  2 */ "context.modules = [\n"
 	/*  3 */ "{ name = libpipewire-module-protocol-native }\n"
 	/*  4 */ "{ name = libpipewire-module-client-node } { name = libpipewire-module-adapter }\n"
@@ -123,6 +123,7 @@ static void what_pipewire_ignores_or_misreads_is_found(void **state)
 		{ "control = {\n", "controls = {\n", 12, "the nearest is control" },
 		{ "label = velour", "label = velour room.mix = 1", 11, "belongs in control" },
 		{ "args = {", "args = { control = { }", 6, "belongs in Velour's node" },
+		{ "Q = 0.7", "gain = 3", 8, "the nearest is Gain" },
 		{ "0.7", "0,7", 8, "Q needs a plain number" },
 		{ "args = {", "args = { x = 1,5", 6, "misreads 1,5" },
 		{ "[ FL FR ]", "[ FL FR FC LFE RL RR ]", 6, "6 channels, but the graph 2 inputs" },
@@ -152,7 +153,7 @@ static void what_pipewire_dies_of_is_found(void **state)
 		{ "filter.graph", "filter.grph", 7, "the nearest is filter.graph" },
 		{ "nodes", "node", 7, "the nearest is nodes" },
 		{ "{ name = libpipewire-module-adapter }", "", 2, "module-adapter must be loaded" },
-		{ "context.spa-libs", "#", 2, "context.spa-libs is missing" },
+		{ "context.spa-libs", "#", 2, "context.spa-libs needs audio.convert" },
 		{ "} } ]", "} ]", 15, "the { of line 9 needs its }" },
 		{ "\\\"\" }", "\\\" }", 19, "a quote is not closed" },
 		{ "} } }\n]\n", "} } }\n]\n}", 21, "closes nothing" },

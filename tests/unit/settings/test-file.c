@@ -80,6 +80,14 @@ static void what_is_read_only_stays_as_it_is(void **state)
 	assert_int_equal(chmod("locked", 0700), 0);
 }
 
+static void write_for_ever(char letters[FILE_MAX_BYTES])
+{
+	for (;;) {
+		memset(letters, letters[0] == 'a' ? 'b' : 'a', FILE_MAX_BYTES);
+		file_write("file", letters, FILE_MAX_BYTES, &fault);
+	}
+}
+
 static void a_kill_during_a_write_leaves_a_whole_file(void **state)
 {
 	static char letters[FILE_MAX_BYTES];
@@ -92,10 +100,8 @@ static void a_kill_during_a_write_leaves_a_whole_file(void **state)
 		pid_t child = fork();
 
 		assert_true(child >= 0);
-		while (child == 0) {
-			memset(letters, letters[0] == 'a' ? 'b' : 'a', sizeof(letters));
-			file_write("file", letters, sizeof(letters), &fault);
-		}
+		if (child == 0)
+			write_for_ever(letters);
 		usleep(round * 250);
 		kill(child, SIGKILL);
 		waitpid(child, NULL, 0);

@@ -14,10 +14,9 @@
 
 /* As the first release writes it, but for two members from the future. It must always open. */
 static const char version_1[] =
-	"{ \"version\": 1, \"engine\": \"native\", \"output\": \"speakers\", \"preset\": "
-        "\"hall\",\n"
-	"  \"values\": { \"bass.gain\": 7, \"chorus.rate\": 0.3, \"later.key\": 1 }, \"later\": "
-        "[],\n"
+	"{ \"version\": 1, \"engine\": \"native\", \"output\": \"speakers\",\n"
+	"  \"preset\": \"hall\", \"later\": [],\n"
+	"  \"values\": { \"bass.gain\": 7, \"chorus.rate\": 0.3, \"later.key\": 1 },\n"
 	"  \"devices\": [ { \"name\": \"usb:out\", \"bound\": \"bass\", \"preset\": \"wide\",\n"
 	"                   \"values\": { \"room.mix\": 60 } } ],\n"
 	"  \"apps\": [ { \"name\": \"mpv\", \"excluded\": true } ],\n"
