@@ -56,6 +56,9 @@ void velour_process(struct velour *v, const struct velour_io *io, size_t frames)
 /* The delay in frames that the present values give, once their ramps have settled. */
 uint32_t velour_latency(const struct velour *v);
 
+/* The same with no engine at hand, and so with no action under way. */
+uint32_t velour_latency_at(uint32_t rate, const float values[VELOUR_N_PARAMS]);
+
 /* True when the tails have died, so that silent input gives silent output. */
 bool velour_idle(const struct velour *v);
 

@@ -6,7 +6,46 @@ params_lib = static_library('velour-params', 'params.c',
 params_dep = declare_dependency(link_with: params_lib, include_directories: top_inc,
   dependencies: m_dep)
 
-dsp_lib = static_library('velour-dsp', 'engine.c',
+# Compiled once for each instruction set: see base/isa.h.
+core_sources = files(
+  'action.c',
+  'base/fft.c',
+  'base/filter.c',
+  'base/lookahead.c',
+  'base/regrid.c',
+  'bass.c',
+  'chain.c',
+  'chorus.c',
+  'clock.c',
+  'limiter.c',
+  'room.c',
+  'suppress/convolver.c',
+  'suppress/design.c',
+  'suppress/detector.c',
+  'suppress/sensitivity.c',
+  'suppress/spectrum.c',
+  'suppress/suppressor.c',
+  'suppress/tuning.c',
+  'tank.c',
+  'true_peak.c',
+)
+core_args = ['-fno-math-errno', '-Wdouble-promotion']
+
+baseline_args = []
+other_copies = []
+if host_machine.cpu_family() == 'x86_64'
+  baseline_args += '-DVELOUR_HAS_AVX2_COPY'
+  other_copies += static_library('velour-dsp-avx2', core_sources,
+    c_args: core_args + ['-DVELOUR_AVX2', '-mavx2'],
+    include_directories: top_inc,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  )
+endif
+
+dsp_lib = static_library('velour-dsp', 'engine.c', core_sources,
+  c_args: core_args + baseline_args,
+  link_with: other_copies,
   dependencies: params_dep,
   gnu_symbol_visibility: 'hidden',
   pic: true,

@@ -10,7 +10,7 @@
 #define DEFAULT_TOLERANCE 2e-6f
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
-#define LAST_INDEX(...) (sizeof(NAMES(__VA_ARGS__)) / sizeof(const char *) - 2)
+#define LAST_INDEX(...) ((int)(sizeof(NAMES(__VA_ARGS__)) / sizeof(const char *)) - 2)
 
 const struct velour_param_info velour_params[VELOUR_N_PARAMS] = {
 #define PARAM(id, key, kind, min, def, max, unit, flags, help)                                     \

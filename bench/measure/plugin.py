@@ -4,11 +4,12 @@ import ctypes
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Audio = NDArray[np.floating]  # frames by channels
+Audio = NDArray[np.floating[Any]]  # frames by channels
 
 TOP = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("VELOUR_BUILD", TOP / "build")).resolve()
@@ -74,4 +75,5 @@ def process(
         plugin.run(handle, frames + delay)
     finally:
         plugin.cleanup(handle)
-    return np.stack([ports["out_l"], ports["out_r"]], axis=1)[delay:delay + frames]
+    output: Audio = np.stack([ports["out_l"], ports["out_r"]], axis=1)
+    return output[delay:delay + frames]

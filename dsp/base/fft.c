@@ -1,0 +1,209 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Stockham's self-sorting FFT. A first pass of radix 8 leaves eight interleaved transforms, so
+ * every later pass works on whole vectors. Those are of radix 4, and the last of radix 4 or 8.
+ */
+#include "dsp/base/fft.h"
+
+#include <math.h>
+
+static void put_twiddle(float *re, float *im, size_t numerator, size_t denominator)
+{
+	double angle = -2 * M_PI * (double)numerator / (double)denominator;
+
+	*re = (float)cos(angle);
+	*im = (float)sin(angle);
+}
+
+/* The twiddles lie in the order in which the passes read them. */
+void fft_init(struct fft *fft, uint32_t size, struct pool *pool)
+{
+	float *w = pool_floats(pool, 2 * (size_t)size);
+
+	*fft = (struct fft){ size, w };
+	if (!w)
+		return;
+	for (size_t group = 0; group < size / 8; group += GROUP)
+		for (size_t k = 1; k < 8; k++, w += 2 * (size_t)GROUP)
+			for (size_t i = 0; i < GROUP; i++)
+				put_twiddle(w + i, w + GROUP + i, k * (group + i), size);
+	for (size_t length = size / 8; length > 8; length /= 4)
+		for (size_t p = 0; p < length / 4; p++)
+			for (size_t k = 1; k < 4; k++, w += 2)
+				put_twiddle(w, w + 1, k * p, length);
+}
+
+INLINE struct cvec csub(struct cvec a, struct cvec b)
+{
+	return (struct cvec){ a.re - b.re, a.im - b.im };
+}
+
+/* (a, b) becomes (a + b, a - b). */
+INLINE void butterfly(struct cvec *a, struct cvec *b)
+{
+	struct cvec sum = cadd(*a, *b);
+
+	*b = csub(*a, *b);
+	*a = sum;
+}
+
+/* (a, b) becomes (a - ib, a + ib). */
+INLINE void turned_butterfly(struct cvec *a, struct cvec *b)
+{
+	struct cvec minus = { a->re + b->im, a->im - b->re };
+
+	*b = (struct cvec){ a->re - b->im, a->im + b->re };
+	*a = minus;
+}
+
+INLINE void dft4(struct cvec x[4])
+{
+	struct cvec a = x[0], b = x[1], c = x[2], d = x[3];
+
+	butterfly(&a, &c);
+	butterfly(&b, &d);
+	butterfly(&a, &b);
+	turned_butterfly(&c, &d);
+	x[0] = a;
+	x[1] = c;
+	x[2] = b;
+	x[3] = d;
+}
+
+INLINE struct cvec eighth_turn(struct cvec x)
+{
+	return (struct cvec){ (x.re + x.im) * (float)M_SQRT1_2, (x.im - x.re) * (float)M_SQRT1_2 };
+}
+
+INLINE void dft8(struct cvec x[8])
+{
+	struct cvec even[4] = { x[0], x[2], x[4], x[6] }, odd[4] = { x[1], x[3], x[5], x[7] };
+
+	dft4(even);
+	dft4(odd);
+	odd[1] = eighth_turn(odd[1]);
+	odd[3] = eighth_turn(odd[3]);
+	butterfly(&even[0], &odd[0]);
+	butterfly(&even[1], &odd[1]);
+	turned_butterfly(&even[2], &odd[2]);
+	turned_butterfly(&even[3], &odd[3]);
+	UNROLL
+	for (size_t k = 0; k < 4; k++) {
+		x[k] = even[k];
+		x[k + 4] = odd[k];
+	}
+}
+
+INLINE const float *first_pass(size_t size, const float *w, struct split in, struct split out)
+{
+	size_t stride = size / 8;
+
+	for (size_t group = 0; group < stride; group += GROUP, w += 14 * (size_t)GROUP) {
+		for (size_t lane = 0; lane < GROUP; lane += LANES) {
+			struct cvec x[8];
+			vec re[8], im[8];
+
+			UNROLL
+			for (size_t k = 0; k < 8; k++)
+				x[k] = cload(in, group + lane + k * stride);
+			dft8(x);
+			UNROLL
+			for (size_t k = 1; k < 8; k++) {
+				const float *at = w + (k - 1) * 2 * GROUP + lane;
+
+				x[k] = cmul(x[k], (struct cvec){ load(at), load(at + GROUP) });
+			}
+			UNROLL
+			for (size_t k = 0; k < 8; k++) {
+				re[k] = x[k].re;
+				im[k] = x[k].im;
+			}
+			store_columns(out.re + 8 * (group + lane), re);
+			store_columns(out.im + 8 * (group + lane), im);
+		}
+	}
+	return w;
+}
+
+INLINE void middle_column(size_t quarter, size_t count, const struct cvec *twiddle, size_t from,
+                          struct split in, struct split out)
+{
+	for (size_t i = 0; i < count; i += LANES) {
+		struct cvec x[4];
+
+		UNROLL
+		for (size_t k = 0; k < 4; k++)
+			x[k] = cload(in, from + i + k * quarter);
+		dft4(x);
+		UNROLL
+		for (size_t k = 0; k < 4; k++)
+			cstore(out, 4 * from + k * count + i,
+			       k > 0 && twiddle ? cmul(x[k], twiddle[k - 1]) : x[k]);
+	}
+}
+
+/* Splits each of `count` interleaved transforms into four. */
+INLINE const float *middle_pass(size_t size, size_t count, const float *w, struct split in,
+                                struct split out)
+{
+	middle_column(size / 4, count, NULL, 0, in, out);
+	w += 6;
+	for (size_t from = count; from < size / 4; from += count, w += 6) {
+		struct cvec twiddle[3];
+
+		UNROLL
+		for (size_t k = 0; k < 3; k++)
+			twiddle[k] = (struct cvec){ splat(w[2 * k]), splat(w[2 * k + 1]) };
+		middle_column(size / 4, count, twiddle, from, in, out);
+	}
+	return w;
+}
+
+/* Works in place too. */
+INLINE void last_pass(size_t count, size_t radix, struct split in, struct split out)
+{
+	for (size_t i = 0; i < count; i += LANES) {
+		struct cvec x[8];
+
+		UNROLL
+		for (size_t k = 0; k < radix; k++)
+			x[k] = cload(in, i + k * count);
+		if (radix == 4)
+			dft4(x);
+		else
+			dft8(x);
+		UNROLL
+		for (size_t k = 0; k < radix; k++)
+			cstore(out, i + k * count, x[k]);
+	}
+}
+
+INLINE void transform(size_t size, const float *w, struct split in, struct split out,
+                      struct split scratch)
+{
+	struct split from = scratch, to = out;
+	size_t count = 8;
+
+	w = first_pass(size, w, in, scratch);
+	for (; size > 8 * count; count *= 4) {
+		struct split done = to;
+
+		w = middle_pass(size, count, w, from, to);
+		to = from;
+		from = done;
+	}
+	if (size == 4 * count)
+		last_pass(count, 4, from, out);
+	else
+		last_pass(count, 8, from, out);
+}
+
+void fft_forward(const struct fft *fft, struct split in, struct split out, struct split scratch)
+{
+	/* The convolver runs this size several times a tick; knowing it halves the loop overhead.
+	 */
+	if (fft->size == 128)
+		transform(128, fft->twiddles, in, out, scratch);
+	else
+		transform(fft->size, fft->twiddles, in, out, scratch);
+}

@@ -1,0 +1,116 @@
+/* SPDX-License-Identifier: MIT */
+#include "dsp/base/lookahead.h"
+
+#include "dsp/base/vecmath.h"
+
+/* Four such numbers still add up exactly in a float. */
+#define MOST_STEPS (1u << 22)
+/* The release aims this far past its goal, so that it gets there. */
+#define RELEASE_OVERSHOOT 1e-3f
+
+void lookahead_init(struct lookahead *self, uint32_t span, float release_seconds, float rate,
+                    struct pool *pool)
+{
+	self->span = span;
+	/* Unequal boxes put their nulls at different frequencies. */
+	self->box[0] = (span + 2) * 3 / 7;
+	self->box[1] = span + 2 - self->box[0];
+
+	uint32_t steps = (1u << 30) / power_of_two_from(self->box[0] * self->box[1]);
+
+	self->steps = (float)(steps < MOST_STEPS ? steps : MOST_STEPS);
+	self->release_step = one_pole(tick_seconds(rate), release_seconds);
+	hold_init(&self->hold, rate, pool);
+	delay_init(&self->history, span + 2, pool);
+}
+
+void lookahead_clear(struct lookahead *self)
+{
+	hold_clear(&self->hold);
+	delay_clear(&self->history);
+	self->from = self->to = self->largest_need = 0;
+	self->idle_frames = self->span + 2;
+	self->next = (struct box_sums){ 0 };
+}
+
+void lookahead_advance(struct lookahead *self)
+{
+	float held = hold_add(&self->hold, self->largest_need);
+
+	if (self->from > 0 || self->largest_need > 0)
+		self->idle_frames = 0;
+	else if (self->idle_frames < self->span + 2)
+		self->idle_frames += TICK;
+
+	self->now = self->next;
+	self->from = larger(self->to, held);
+	self->to = larger(held, self->from - self->release_step *
+	                                             (self->from - held + RELEASE_OVERSHOOT));
+}
+
+/* Each sample's reduction: the most that it, the tick so far or earlier ticks ask for. */
+static void hold_within_tick(const struct lookahead *self, const float *need, float *reduction)
+{
+	float from = self->from, slope = self->to - self->from, steps = self->steps;
+	ALIGNED float highest[TICK] = { 0 };
+
+	if (self->largest_need > self->to) {
+		float so_far = 0;
+
+		for (size_t i = 0; i < TICK; i++)
+			highest[i] = so_far = larger(so_far, need[i]);
+	}
+	for_each_vec(i) {
+		vec exact = vmax(load(highest + i), from + slope * tick_position(i)) * steps;
+		ivec whole = to_int(exact);
+
+		/* Rounded up: a true comparison is -1. */
+		store(reduction + i, to_float(whole - (to_float(whole) < exact)));
+	}
+}
+
+/* Two moving averages, as their differences summed twice. */
+static void smooth(struct lookahead *self, uint32_t frame, const float *reduction, float *gain)
+{
+	const float *a = delay_tap(&self->history, frame, self->box[0]);
+	const float *b = delay_tap(&self->history, frame, self->box[1]);
+	const float *both = delay_tap(&self->history, frame, self->box[0] + self->box[1]);
+	float scale = 1 / (self->steps * (float)(self->box[0] * self->box[1]));
+	struct box_sums sums = self->now;
+	ALIGNED int32_t total[TICK];
+
+	for_each_vec(i)
+		*(loose_ivec *)(total + i) = to_int((load(reduction + i) - load(a + i)) -
+		                                    (load(b + i) - load(both + i)));
+	UNROLL
+	for (size_t i = 0; i < TICK; i++) {
+		sums.first += total[i];
+		sums.second += sums.first;
+		total[i] = sums.second;
+	}
+	for_each_vec(i)
+		store(gain + i, 1 - to_float(*(loose_ivec *)(total + i)) * scale);
+	self->next = sums;
+}
+
+bool lookahead_render(struct lookahead *self, uint32_t frame, const float *need,
+                      struct lookahead_gain *gain)
+{
+	float *reduction = delay_open(&self->history, frame);
+
+	self->largest_need = need ? peak_of(need, TICK) : 0;
+	if (self->largest_need == 0 && self->from == 0 && self->idle_frames >= self->span + 2) {
+		for_each_vec(i)
+			store(reduction + i, splat(0));
+		self->next = self->now;
+		return false;
+	}
+
+	float scale = 1 / self->steps;
+
+	hold_within_tick(self, need, reduction);
+	for_each_vec(i)
+		store(gain->instant + i, 1 - load(reduction + i) * scale);
+	smooth(self, frame, reduction, gain->smooth);
+	return true;
+}

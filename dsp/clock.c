@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: MIT */
+#include "dsp/clock.h"
+
+/* Copies bits, so bypass keeps even NaN as it is. A whole tick is the usual case, and is inlined.
+ */
+INLINE void copy(float *to, const float *from, size_t frames)
+{
+	if (frames == TICK) {
+		UNROLL
+		for_each_vec(i)
+			store(to + i, load(from + i));
+	} else {
+		memcpy(to, from, frames * sizeof(float));
+	}
+}
+
+INLINE void gather(float *tick, size_t filled, const float *from, size_t frames)
+{
+	if (filled == 0 && frames < TICK)
+		memset(tick, 0, TICK * sizeof(float));
+	copy(tick + filled, from, frames);
+}
+
+/* Plays `frames` frames from `at` on, all within one tick. */
+INLINE void play(struct clock *clock, const struct velour_io *io, size_t at, size_t frames)
+{
+	struct chain *chain = &clock->chain;
+	size_t n_channels = chain->n_channels, filled = clock->filled;
+	const union frames *result = &clock->in;
+	union frames out;
+
+	/* All inputs are read before any output is written, since they may share buffers. */
+	for (size_t c = 0; c < n_channels; c++)
+		gather(clock->in.ch[c], filled, io->in[c] + at, frames);
+	if (!chain_is_bypassed(chain)) {
+		bool has_side = io->side[0] && io->side[1];
+
+		for (size_t c = 0; has_side && c < 2; c++)
+			gather(clock->side.ch[c], filled, io->side[c] + at, frames);
+		chain_render(chain, &clock->in, has_side ? &clock->side : NULL, &out);
+		result = &out;
+	}
+	for (size_t c = 0; c < n_channels; c++)
+		copy(io->out[c] + at, result->ch[c] + filled, frames);
+}
+
+void clock_run(struct clock *clock, const struct velour_io *io, size_t frames)
+{
+	for (size_t at = 0; at < frames;) {
+		size_t part =
+			frames - at < TICK - clock->filled ? frames - at : TICK - clock->filled;
+
+		if (clock->filled == 0) {
+			chain_advance(&clock->chain, clock->changed ? clock->value : NULL);
+			clock->changed = false;
+		}
+		play(clock, io, at, part);
+		clock->filled = (uint32_t)((clock->filled + part) % TICK);
+		at += part;
+	}
+}

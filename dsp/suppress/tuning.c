@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: MIT */
+#include "dsp/suppress/tuning.h"
+
+#include "dsp/stage.h"
+#include "dsp/suppress/sensitivity.h"
+
+/* At 1 kHz with the controls at 5. */
+#define FAST_SECONDS 0.02f
+#define ATTACK_SECONDS 0.01f
+#define RELEASE_SECONDS 0.06f
+#define SLOW_SECONDS 1.3f
+#define LOUDNESS_SECONDS 0.05f
+
+/* From the middle of a control to either end, in doublings of time. */
+#define BALLISTICS_OCTAVES 4.f
+#define SLOW_OCTAVES 2.f
+
+/* A control's effect at evenly spaced settings, joined by straight lines. */
+#define ALONG(points, position) along(points, sizeof(points) / sizeof((points)[0]), position)
+
+/* Depth -18, -12, ... 18. */
+static const float DEPTH_EAGERNESS[] = { -4, -3, -2, -1, 0, 2, 5 };
+static const float DEPTH_SCALE[] = { 0, 0.35f, 0.7f, 1, 1, 1, 1.5f };
+static const float DEPTH_CAP[] = { 3, 6, 9, 12, 15, 18, DEEPEST_CUT_DB };
+/* The reciprocal of the loudness that may be lost, so that the guard can fade away. */
+static const float DEPTH_GUARD[] = { 4, 3, 2, 1, 1.f / 3, 0, 0 };
+
+/* Selectivity 0, 5, 10. */
+static const float FAST_THRESHOLD[] = { -3, 11, 20 };
+static const float SLOW_THRESHOLD[] = { -2, 4, 9 };
+
+/* Sharpness 0, 5, 10. */
+static const float SHARPNESS_SCALE[] = { 0.6f, 1, 1.4f };
+static const float ALLOWANCE[] = { 1, 2.5f, 6 };
+static const float SKIRT[] = { 0.985f, 0.85f, 0.4f };
+#define LEAST_SKIRT 0.3f
+
+static float along(const float *points, size_t count, float position)
+{
+	float x = position * (float)(count - 1);
+	size_t i = (size_t)smaller(x, (float)(count - 2));
+
+	return points[i] + (points[i + 1] - points[i]) * (x - (float)i);
+}
+
+/* Where a control stands in its range, from 0 to 1. */
+static float position(const float *value, enum velour_param id)
+{
+	return (value[id] - velour_params[id].min) /
+	       (velour_params[id].max - velour_params[id].min);
+}
+
+void tuning_init(struct tuning *tuning)
+{
+	for (size_t c = 0; c < CELLS; c++) {
+		float hz = cell_to_hz((float)c), low = hz * hz / (hz * hz + 38 * 38);
+		float high = powf(hz / 1682, 4);
+
+		tuning->tilt.at[c] = (hz + 100) / 1000;
+		/* BS.1770's high-pass and 4 dB shelf, times the cell's width. */
+		tuning->loudness.at[c] =
+			low * low * (1 + 2.512f * high) / (1 + high) * (hz / CELL_CORNER_HZ + 1);
+	}
+}
+
+/* Times shrink with the fourth root of frequency. */
+static void set_steps(struct cells *step, float hop_seconds, float seconds_at_1k)
+{
+	for_each_cell_vec(c) {
+		vec speed = vexp2(vlog2(vmax(cells_hz(c), splat(100)) / 1000) / 4);
+
+		store(step->at + c,
+		      1 - vexp2(vmax(speed * (-hop_seconds / seconds_at_1k / LN2), splat(-60))));
+	}
+}
+
+static void set_times(struct tuning *tuning, const float *value, float hop)
+{
+	float attack = 2 * position(value, VELOUR_SUPPRESS_ATTACK) - 1;
+	float release = 2 * position(value, VELOUR_SUPPRESS_RELEASE) - 1;
+
+	set_steps(&tuning->fast_step, hop, FAST_SECONDS);
+	set_steps(&tuning->attack_step, hop, ATTACK_SECONDS * exp2f(BALLISTICS_OCTAVES * attack));
+	set_steps(&tuning->release_step, hop,
+	          RELEASE_SECONDS * exp2f(BALLISTICS_OCTAVES * release));
+	tuning->slow_rise_step = one_pole(hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * attack));
+	tuning->slow_fall_step = one_pole(hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * release));
+	tuning->loudness_step = one_pole(hop, LOUDNESS_SECONDS);
+}
+
+/* A bell curve, cut off where it gets small. */
+static void set_skirt(struct tuning *tuning, float nearest)
+{
+	for (tuning->skirt_cells = 0; tuning->skirt_cells < WIDEST_SKIRT; tuning->skirt_cells++) {
+		float distance = (float)tuning->skirt_cells + 1;
+
+		tuning->skirt[tuning->skirt_cells] = powf(nearest, distance * distance);
+		if (tuning->skirt[tuning->skirt_cells] < LEAST_SKIRT)
+			break;
+	}
+}
+
+static void set_weight(struct cells *weight, const float *value, size_t channel)
+{
+	float share = balance_share(value[VELOUR_SUPPRESS_BALANCE], channel);
+
+	sensitivity_of(value, channel, weight);
+	for_each_cell_vec(c) {
+		vec doublings = load(weight->at + c) / (2 * DB_PER_DOUBLING);
+
+		store(weight->at + c, share * vexp2(vmax(doublings, splat(-30))));
+	}
+}
+
+void tuning_set(struct tuning *tuning, const float *value, float hop_seconds)
+{
+	float depth = position(value, VELOUR_SUPPRESS_DEPTH);
+	float sharpness = position(value, VELOUR_SUPPRESS_SHARPNESS);
+	float selectivity = position(value, VELOUR_SUPPRESS_SELECTIVITY);
+	float guard = ALONG(DEPTH_GUARD, depth);
+
+	tuning->hard = is_on(value, VELOUR_SUPPRESS_MODE);
+	tuning->input_trim = value[VELOUR_SUPPRESS_INPUT_TRIM];
+	tuning->fast_threshold = ALONG(FAST_THRESHOLD, selectivity) - ALONG(DEPTH_EAGERNESS, depth);
+	tuning->slow_threshold = ALONG(SLOW_THRESHOLD, selectivity) - ALONG(DEPTH_EAGERNESS, depth);
+	tuning->allowance = ALONG(ALLOWANCE, sharpness);
+	tuning->scale = ALONG(DEPTH_SCALE, depth) * ALONG(SHARPNESS_SCALE, sharpness);
+	tuning->cap = ALONG(DEPTH_CAP, depth) * ALONG(SHARPNESS_SCALE, sharpness);
+	tuning->most_loudness_loss = guard > 0 && !tuning->hard ? 1 / guard : 0;
+
+	set_times(tuning, value, hop_seconds);
+	set_skirt(tuning, ALONG(SKIRT, sharpness));
+	for (size_t channel = 0; channel < 2; channel++)
+		set_weight(&tuning->weight[channel], value, channel);
+}

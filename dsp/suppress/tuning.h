@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* What the suppressor's controls mean to its detector. Levels are in dB. */
+#pragma once
+
+#include "dsp/suppress/cells.h"
+
+#define DEEPEST_CUT_DB 60.f
+#define WIDEST_SKIRT 8
+
+struct tuning {
+	/* Fixed for a rate. */
+	struct cells tilt;     /* flattens pink noise */
+	struct cells loudness; /* turns a cell's mean power into K-weighted energy */
+
+	/* Steps of one-pole smoothers, for one hop. */
+	struct cells fast_step, attack_step, release_step;
+	float slow_rise_step, slow_fall_step, loudness_step;
+
+	bool hard;
+	float input_trim;
+	float fast_threshold, slow_threshold; /* of prominence */
+	float allowance;                      /* how far a cut may go under the level around it */
+	float scale, cap;
+	uint32_t skirt_cells;
+	float skirt[WIDEST_SKIRT]; /* the share of a cut that its neighbours get, nearest first */
+	struct cells weight[2];    /* the sensitivity curve and the balance */
+	float most_loudness_loss;  /* 0 for no limit */
+};
+
+void tuning_init(struct tuning *tuning) PER_ISA(tuning_init);
+void tuning_set(struct tuning *tuning, const float *value, float hop_seconds) PER_ISA(tuning_set);
