@@ -110,6 +110,18 @@ int draft_open(struct draft *draft, const char *path, struct fault *fault)
 	return 0;
 }
 
+int draft_write(const struct draft *draft, const char *text, size_t length, struct fault *fault)
+{
+	for (size_t done = 0; done < length;) {
+		ssize_t written = write(draft->fd, text + done, length - done);
+
+		if (written < 0)
+			return fault_cannot(fault, -errno, "write", draft->target);
+		done += (size_t)written;
+	}
+	return 0;
+}
+
 void draft_discard(struct draft *draft)
 {
 	if (draft->temporary && draft->fd >= 0) {
@@ -158,19 +170,12 @@ int file_write(const char *path, const char *text, size_t length, struct fault *
 		return too_large(path, fault);
 	make_folders_for(path);
 	res = draft_open(&draft, path, fault);
-	if (res < 0)
-		return res;
-	for (size_t done = 0; done < length;) {
-		ssize_t written = write(draft.fd, text + done, length - done);
-
-		if (written < 0) {
-			res = fault_cannot(fault, -errno, "write", path);
-			draft_discard(&draft);
-			return res;
-		}
-		done += (size_t)written;
-	}
-	return draft_commit(&draft, fault);
+	if (res == 0)
+		res = draft_write(&draft, text, length, fault);
+	if (res == 0)
+		res = draft_commit(&draft, fault);
+	draft_discard(&draft);
+	return res;
 }
 
 char *file_end_text(FILE *stream, char **text)

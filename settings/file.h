@@ -35,6 +35,7 @@ struct draft {
 };
 
 int draft_open(struct draft *draft, const char *path, struct fault *fault);
+int draft_write(const struct draft *draft, const char *text, size_t length, struct fault *fault);
 /* Ends the draft, whether it succeeds or not. */
 int draft_commit(struct draft *draft, struct fault *fault);
 /* Does nothing to a draft that is zeroed or has ended. */
@@ -48,3 +49,6 @@ char *path_format(const char *format, ...) __attribute__((format(printf, 1, 2)))
 
 /* Closes a stream from open_memstream(text), and returns its text; NULL if memory ran out. */
 char *file_end_text(FILE *stream, char **text);
+
+/* The end of a path from the last dot of its file's name, or "". */
+const char *path_suffix(const char *path);

@@ -103,3 +103,10 @@ char *path_follow_links(const char *path)
 	errno = cause;
 	return NULL;
 }
+
+const char *path_suffix(const char *path)
+{
+	const char *dot = strrchr(path, '.');
+
+	return dot && !strchr(dot, '/') ? dot : "";
+}

@@ -1,0 +1,179 @@
+/* SPDX-License-Identifier: MIT */
+#include "render/options.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "render/output.h"
+#include "settings/file.h"
+#include "settings/preset.h"
+#include "settings/text.h"
+#include "settings/value.h"
+
+#define SEE_HELP "; see velour-render --help"
+
+static const char usage[] =
+	"Usage: velour-render IN OUT [OPTION]...\n"
+	"       velour-render IN --plot FILE.svg [OPTION]...\n"
+	"\n"
+	"Runs Velour's effects over an audio file. OUT is aligned with IN and has its length.\n"
+	"Its name gives its type: " OUTPUT_SUFFIXES ".\n"
+	"\n"
+	"  -p, --preset NAME     start from a preset, not from the defaults\n"
+	"  -s, --set KEY=VALUE   change a key, such as suppress.depth=6dB; may be repeated\n"
+	"      --sidechain FILE  cut IN where FILE has its peaks\n"
+	"      --tail            let the room ring out past the end of IN\n"
+	"  -f, --format FORMAT   24 (the default), 16 or float\n"
+	"      --plot FILE.svg   draw the spectra and what the suppressor cut\n"
+	"  -h, --help            show this help\n"
+	"      --version         show the version\n"
+	"\n"
+	"\"velourctl list\" shows the keys, and \"velourctl preset list\" the presets.\n";
+
+enum {
+	OPTION_SIDECHAIN = 256,
+	OPTION_TAIL,
+	OPTION_PLOT,
+	OPTION_VERSION,
+};
+
+static const struct option long_options[] = {
+	{ "preset", required_argument, NULL, 'p' },
+	{ "set", required_argument, NULL, 's' },
+	{ "sidechain", required_argument, NULL, OPTION_SIDECHAIN },
+	{ "tail", no_argument, NULL, OPTION_TAIL },
+	{ "format", required_argument, NULL, 'f' },
+	{ "plot", required_argument, NULL, OPTION_PLOT },
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, OPTION_VERSION },
+	{ 0 },
+};
+
+static int next_option(int argc, char **argv)
+{
+	return getopt_long(argc, argv, ":p:s:f:h", long_options, NULL);
+}
+
+/* Takes all but --set, which has to wait for the preset. */
+static int take_option(int option, const char *word, struct options *options, struct fault *fault)
+{
+	switch (option) {
+	case 'p':
+		options->preset = optarg;
+		return 0;
+	case 's':
+		return 0;
+	case 'f':
+		options->format = optarg;
+		return 0;
+	case OPTION_SIDECHAIN:
+		options->sidechain = optarg;
+		return 0;
+	case OPTION_TAIL:
+		options->tail = true;
+		return 0;
+	case OPTION_PLOT:
+		options->plot = optarg;
+		return 0;
+	case 'h':
+		fputs(usage, stdout);
+		return 1;
+	case OPTION_VERSION:
+		puts("velour-render " VELOUR_VERSION);
+		return 1;
+	case ':':
+		return fault_set(fault, -EINVAL, "%s needs a value" SEE_HELP, word);
+	default:
+		if (optopt > 0 && optopt < OPTION_SIDECHAIN)
+			return fault_set(fault, -EINVAL, "unknown option -%c" SEE_HELP, optopt);
+		return fault_set(fault, -EINVAL, "unknown option %s" SEE_HELP, word);
+	}
+}
+
+static int apply_setting(char *setting, float values[VELOUR_N_PARAMS], struct fault *fault)
+{
+	char *equals = strchr(setting, '=');
+	struct change change;
+	int res;
+
+	if (!equals)
+		return fault_set(fault, -EINVAL, "--set needs KEY=VALUE, not \"%s\"", setting);
+	*equals = '\0';
+	setting[strcspn(setting, " ")] = '\0';
+	res = change_parse(setting, equals + 1, &change, fault);
+	if (res == 0)
+		values[change.id] = change_apply(&change, values[change.id]);
+	return res;
+}
+
+static int find_values(int argc, char **argv, struct options *options, struct fault *fault)
+{
+	struct preset preset;
+	int res = 0;
+
+	velour_param_defaults(options->base);
+	if (options->preset && (res = preset_load(options->preset, &preset, fault)) == 0)
+		preset_apply(&preset, options->base);
+	memcpy(options->values, options->base, sizeof(options->values));
+	if (options->sidechain)
+		options->values[VELOUR_SUPPRESS_SIDECHAIN] = 1;
+
+	optind = 0;
+	for (int option; res == 0 && (option = next_option(argc, argv)) != -1;)
+		if (option == 's')
+			res = apply_setting(optarg, options->values, fault);
+	return res;
+}
+
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return a && b &&
+	       (strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+	                              first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+}
+
+static int check_files(const struct options *options, struct fault *fault)
+{
+	const char *const paths[] = { options->output, options->plot, options->input,
+		                      options->sidechain };
+	static const char *const roles[] = { "the output", "the plot", "the input", "the sidechain" };
+
+	for (size_t written = 0; written < 2; written++)
+		for (size_t other = written + 1; other < sizeof(paths) / sizeof(paths[0]); other++)
+			if (is_same_file(paths[written], paths[other]))
+				return fault_set(fault, -EINVAL, "%s is both %s and %s", paths[written],
+				                 roles[other], roles[written]);
+	/* In "--plot in.wav out.wav", with the picture's name forgotten, this saves in.wav. */
+	if (options->plot && !text_same(path_suffix(options->plot), ".svg"))
+		return fault_set(fault, -EINVAL, "the plot's name must end in .svg: %s", options->plot);
+	return options->output ? output_check(options->output, options->format, fault) : 0;
+}
+
+int options_parse(int argc, char **argv, struct options *options, struct fault *fault)
+{
+	int res = 0;
+
+	*options = (struct options){ 0 };
+	for (int option; res == 0 && (option = next_option(argc, argv)) != -1;)
+		res = take_option(option, argv[optind - 1], options, fault);
+	if (res != 0)
+		return res;
+
+	int n_files = argc - optind;
+
+	if (n_files > 2)
+		return fault_set(fault, -EINVAL, "\"%s\" is one file too many" SEE_HELP,
+		                 argv[optind + 2]);
+	if (n_files < (options->plot ? 1 : 2))
+		return fault_set(fault, -EINVAL, "name an input and an output file" SEE_HELP);
+	options->input = argv[optind];
+	options->output = argv[optind + 1];
+
+	res = check_files(options, fault);
+	return res < 0 ? res : find_values(argc, argv, options, fault);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: MIT */
+/* The command line. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "dsp/params.h"
+#include "settings/fault.h"
+
+struct options {
+	const char *input;
+	/* Each of these may be NULL. */
+	const char *output;
+	const char *sidechain;
+	const char *plot;
+	const char *preset;
+	const char *format;
+	bool tail;
+	float base[VELOUR_N_PARAMS];   /* the preset, or the defaults */
+	float values[VELOUR_N_PARAMS]; /* with the changes */
+};
+
+/* 0, 1 if it has printed help and there is nothing more to do, or a negative errno. */
+int options_parse(int argc, char **argv, struct options *options, struct fault *fault);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* Runs the engine over a file, a block at a time, and takes its delay out. */
+#pragma once
+
+#include "render/input.h"
+#include "render/options.h"
+#include "render/output.h"
+#include "render/survey.h"
+
+struct stream {
+	struct input input;
+	/* Each of these three is used only if it is open. */
+	struct input sidechain;
+	struct output output;
+	struct survey survey;
+
+	struct velour *engine;
+	bool wants_tail;
+	size_t latency;
+	/* The input's last `latency` frames, which wait for their processed pair, then a block. */
+	float *frames;
+	float *side_frames;
+	sf_count_t position; /* frames that the engine has had */
+};
+
+/* stream_close() is due whether this succeeds or not. */
+int stream_open(struct stream *stream, const struct options *options, struct fault *fault);
+void stream_close(struct stream *stream);
+
+/* Does one block. Returns 1 if there are more, 0 at the end, or a negative errno. */
+int stream_step(struct stream *stream, struct fault *fault);
