@@ -35,8 +35,8 @@ static int damaged(const struct input *input, const char *cause, struct fault *f
 
 static bool is_placeholder(long long size)
 {
-	return size <= UINT32_MAX && (size + PLACEHOLDER_MARGIN_BYTES) % (1LL << 31) <=
-	                                     2 * PLACEHOLDER_MARGIN_BYTES &&
+	return size <= UINT32_MAX &&
+	       (size + PLACEHOLDER_MARGIN_BYTES) % (1LL << 31) <= 2 * PLACEHOLDER_MARGIN_BYTES &&
 	       size > PLACEHOLDER_MARGIN_BYTES;
 }
 
@@ -54,7 +54,8 @@ static bool is_shorter_than_its_header(const struct input *input)
 
 		if (line && fstat(input->fd, &status) == 0) {
 			promised = strtoll(line + strlen(lines[i]), NULL, 10);
-			return promised > status.st_size + SIZE_SLACK_BYTES && !is_placeholder(promised);
+			return promised > status.st_size + SIZE_SLACK_BYTES &&
+			       !is_placeholder(promised);
 		}
 	}
 	return false;
@@ -72,14 +73,16 @@ static int check_start(const struct input *input, struct fault *fault)
 static int check_end(const struct input *input, struct fault *fault)
 {
 	/* An MP3 file with no index frame is reported as constant, and its length is a guess. */
-	bool guessed = type_of(input) == SF_FORMAT_MPEG &&
-	               sf_command(input->file, SFC_GET_BITRATE_MODE, NULL, 0) == SF_BITRATE_MODE_CONSTANT;
+	bool guessed =
+		type_of(input) == SF_FORMAT_MPEG &&
+		sf_command(input->file, SFC_GET_BITRATE_MODE, NULL, 0) == SF_BITRATE_MODE_CONSTANT;
 	bool is_short = input->frames_read < input_length(input);
 	struct stat status;
 
 	if (is_short && !guessed)
 		return damaged(input, "part of its audio is missing", fault);
-	if (guessed && input->frames_read == input_length(input) && fstat(input->fd, &status) == 0 &&
+	if (guessed && input->frames_read == input_length(input) &&
+	    fstat(input->fd, &status) == 0 &&
 	    status.st_size - lseek(input->fd, 0, SEEK_CUR) > MP3_TRAILER_BYTES)
 		return fault_set(fault, -ENOTSUP,
 		                 "%s does not state its length, so only part of it can be read; "
@@ -102,7 +105,8 @@ int input_open(struct input *input, const char *path, struct fault *fault)
 	/* From here on, libsndfile closes the descriptor, even when it fails. */
 	input->file = sf_open_fd(input->fd, SFM_READ, &input->info, SF_TRUE);
 	if (!input->file)
-		return fault_set(fault, -EBADMSG, "cannot read %s as audio: %s", path, sf_strerror(NULL));
+		return fault_set(fault, -EBADMSG, "cannot read %s as audio: %s", path,
+		                 sf_strerror(NULL));
 	return check_start(input, fault);
 }
 

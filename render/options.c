@@ -133,24 +133,27 @@ static bool is_same_file(const char *a, const char *b)
 	struct stat first, second;
 
 	return a && b &&
-	       (strcmp(a, b) == 0 || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-	                              first.st_dev == second.st_dev && first.st_ino == second.st_ino));
+	       (strcmp(a, b) == 0 ||
+	        (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+	         first.st_ino == second.st_ino));
 }
 
 static int check_files(const struct options *options, struct fault *fault)
 {
 	const char *const paths[] = { options->output, options->plot, options->input,
 		                      options->sidechain };
-	static const char *const roles[] = { "the output", "the plot", "the input", "the sidechain" };
+	static const char *const roles[] = { "the output", "the plot", "the input",
+		                             "the sidechain" };
 
 	for (size_t written = 0; written < 2; written++)
 		for (size_t other = written + 1; other < sizeof(paths) / sizeof(paths[0]); other++)
 			if (is_same_file(paths[written], paths[other]))
-				return fault_set(fault, -EINVAL, "%s is both %s and %s", paths[written],
-				                 roles[other], roles[written]);
+				return fault_set(fault, -EINVAL, "%s is both %s and %s",
+				                 paths[written], roles[other], roles[written]);
 	/* In "--plot in.wav out.wav", with the picture's name forgotten, this saves in.wav. */
 	if (options->plot && !text_same(path_suffix(options->plot), ".svg"))
-		return fault_set(fault, -EINVAL, "the plot's name must end in .svg: %s", options->plot);
+		return fault_set(fault, -EINVAL, "the plot's name must end in .svg: %s",
+		                 options->plot);
 	return options->output ? output_check(options->output, options->format, fault) : 0;
 }
 

@@ -53,7 +53,8 @@ static int choose_format(const char *path, const char *format, struct fault *fau
 		return fault_set(fault, -EINVAL, "the output's name must end in %s: %s",
 		                 OUTPUT_SUFFIXES, path);
 	if (!samples)
-		return fault_set(fault, -EINVAL, "--format takes 24, 16 or float, not \"%s\"", format);
+		return fault_set(fault, -EINVAL, "--format takes 24, 16 or float, not \"%s\"",
+		                 format);
 	if ((is_lossy && format) || (type == SF_FORMAT_FLAC && samples == SF_FORMAT_FLOAT))
 		return fault_set(fault, -EINVAL, "a %s file cannot have --format %s; use .wav",
 		                 path_suffix(path), format);
@@ -142,7 +143,8 @@ int output_open(struct output *output, const char *path, const char *format,
 	return 0;
 }
 
-/* libsndfile's own scale for writing is one less than for reading, so a bypass would not be exact. */
+/* libsndfile's own scale for writing is one less than for reading, so a bypass would not be exact.
+ */
 static void quantise(struct output *output, float *samples, size_t count)
 {
 	float scale = (float)(1 << (integer_bits(&output->info) - 1));

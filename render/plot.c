@@ -28,7 +28,7 @@ static const struct {
 	float from_db;
 	const char *colour;
 } shades[] = {
-	{ 0.5f, "#2a1d4a" }, { 1, "#45206e" }, { 2, "#6f2480" }, { 3, "#a02f7f" },
+	{ 0.5f, "#2a1d4a" }, { 1, "#45206e" }, { 2, "#6f2480" },  { 3, "#a02f7f" },
 	{ 5, "#d4446e" },    { 8, "#f5745c" }, { 12, "#feb078" }, { 20, "#fcf0b2" },
 };
 #define N_SHADES (sizeof(shades) / sizeof(shades[0]))
@@ -75,8 +75,12 @@ static void mark_levels(const struct panel *p, int step_db, bool with_sign)
 	char label[32];
 
 	panel_mark_frequencies(p);
-	for (int db = (int)floor(p->top_value / step_db) * step_db; db >= p->bottom_value; db -= step_db) {
-		snprintf(label, sizeof(label), "%s%d dB", db < 0 ? "\u2212" : with_sign && db ? "+" : "",
+	for (int db = (int)floor(p->top_value / step_db) * step_db; db >= p->bottom_value;
+	     db -= step_db) {
+		snprintf(label, sizeof(label), "%s%d dB",
+		         db < 0            ? "\u2212"
+		         : with_sign && db ? "+"
+		                           : "",
 		         abs(db));
 		panel_mark_value(p, db, label);
 	}
@@ -159,14 +163,15 @@ static void draw_shade(const struct panel *p, const struct survey *survey, size_
 
 		for (uint32_t first = 0, end; first < VELOUR_N_CELLS; first = end + 1) {
 			end = first;
-			while (end < VELOUR_N_CELLS && survey->cut[row][end] >= shades[level].from_db)
+			while (end < VELOUR_N_CELLS &&
+			       survey->cut[row][end] >= shades[level].from_db)
 				end++;
 
 			long left = cell_edge(p, first), width = cell_edge(p, end) - left;
 
 			if (width > 0 && bottom > top)
-				fprintf(p->out, "M%ld %ldh%ldv%ldh-%ldz", left, top, width, bottom - top,
-				        width);
+				fprintf(p->out, "M%ld %ldh%ldv%ldh-%ldz", left, top, width,
+				        bottom - top, width);
 		}
 	}
 	fputs("\"/>\n", p->out);
@@ -187,7 +192,9 @@ static void mark_times(const struct panel *p)
 
 	for (int i = 0; i * step <= seconds; i++) {
 		snprintf(label, sizeof(label), "%g %s", i * step / unit,
-		         unit == 1 ? "s" : unit == 60 ? "min" : "h");
+		         unit == 1    ? "s"
+		         : unit == 60 ? "min"
+		                      : "h");
 		panel_mark_value(p, i * step, label);
 	}
 }
@@ -247,7 +254,8 @@ static void draw_heading(FILE *out, const struct options *options)
 	const char *slash = strrchr(options->input, '/');
 	const char *name = slash ? slash + 1 : options->input;
 
-	fprintf(out, "<text x=\"%d\" y=\"32\" font-size=\"%d\" font-weight=\"bold\" fill=\"#e8eaf2\">",
+	fprintf(out,
+	        "<text x=\"%d\" y=\"32\" font-size=\"%d\" font-weight=\"bold\" fill=\"#e8eaf2\">",
 	        SVG_LEFT, strlen(name) > MAX_TITLE_BYTES ? 12 : 18);
 	svg_escape(out, name);
 	fprintf(out, "</text>\n<text x=\"%d\" y=\"52\">", SVG_LEFT);
@@ -257,7 +265,10 @@ static void draw_heading(FILE *out, const struct options *options)
 
 static struct panel panel_at(FILE *out, const struct survey *survey, int top, int height)
 {
-	return (struct panel){ .out = out, .top = top, .height = height, .low_hz = LOW_HZ,
+	return (struct panel){ .out = out,
+		               .top = top,
+		               .height = height,
+		               .low_hz = LOW_HZ,
 		               .high_hz = fmin(HIGH_HZ, survey->rate / 2.0) };
 }
 

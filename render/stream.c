@@ -19,14 +19,16 @@ static int open_inputs(struct stream *s, const struct options *options, struct f
 	if (res < 0)
 		return res;
 	if (rate < VELOUR_MIN_RATE || rate > VELOUR_MAX_RATE)
-		return fault_set(fault, -ENOTSUP, "%s is at %d Hz, and Velour works from %d to %d Hz",
+		return fault_set(fault, -ENOTSUP,
+		                 "%s is at %d Hz, and Velour works from %d to %d Hz",
 		                 options->input, rate, VELOUR_MIN_RATE, VELOUR_MAX_RATE);
 	if (!options->sidechain)
 		return 0;
 	res = input_open(&s->sidechain, options->sidechain, fault);
 	if (res == 0 && s->sidechain.info.samplerate != rate)
-		return fault_set(fault, -ENOTSUP, "%s is at %d Hz but %s at %d Hz; resample one of them",
-		                 options->sidechain, s->sidechain.info.samplerate, options->input, rate);
+		return fault_set(
+			fault, -ENOTSUP, "%s is at %d Hz but %s at %d Hz; resample one of them",
+			options->sidechain, s->sidechain.info.samplerate, options->input, rate);
 	return res;
 }
 
@@ -45,9 +47,11 @@ int stream_open(struct stream *s, const struct options *options, struct fault *f
 	velour_set(s->engine, options->values);
 	s->latency = velour_latency(s->engine);
 
-	s->frames = calloc((s->latency + BLOCK_FRAMES) * (size_t)s->input.info.channels, sizeof(float));
+	s->frames =
+		calloc((s->latency + BLOCK_FRAMES) * (size_t)s->input.info.channels, sizeof(float));
 	if (options->sidechain)
-		s->side_frames = calloc(BLOCK_FRAMES * (size_t)s->sidechain.info.channels, sizeof(float));
+		s->side_frames =
+			calloc(BLOCK_FRAMES * (size_t)s->sidechain.info.channels, sizeof(float));
 	if (options->plot)
 		res = survey_init(&s->survey, rate, BLOCK_FRAMES);
 	if (!s->frames || (options->sidechain && !s->side_frames) || res < 0)
@@ -148,7 +152,9 @@ int stream_step(struct stream *s, struct fault *fault)
 
 	if (first < end && (res = deliver(s, pair, first, end, fault)) < 0)
 		return res;
-	memmove(s->frames, s->frames + BLOCK_FRAMES * channels, s->latency * channels * sizeof(float));
+	memmove(s->frames, s->frames + BLOCK_FRAMES * channels,
+	        s->latency * channels * sizeof(float));
 	s->position += BLOCK_FRAMES;
-	return !s->input.ended || ringing || s->position < s->input.frames_read + (sf_count_t)s->latency;
+	return !s->input.ended || ringing ||
+	       s->position < s->input.frames_read + (sf_count_t)s->latency;
 }

@@ -41,12 +41,14 @@ void survey_add_cut(struct survey *survey, struct velour *engine, size_t frames)
 
 		float *row = survey->cut[survey->n_frames / survey->row_frames];
 		uint64_t had = survey->n_frames % survey->row_frames;
-		uint64_t taken = frames < survey->row_frames - had ? frames : survey->row_frames - had;
+		uint64_t taken =
+			frames < survey->row_frames - had ? frames : survey->row_frames - had;
 		float share = (float)taken / (float)(had + taken);
 
 		for (size_t cell = 0; cell < VELOUR_N_CELLS; cell++)
 			row[cell] = (1 - share) * row[cell] +
-			            share * fmaxf(meters.suppress_db[0][cell], meters.suppress_db[1][cell]);
+			            share * fmaxf(meters.suppress_db[0][cell],
+			                          meters.suppress_db[1][cell]);
 		survey->n_frames += taken;
 		frames -= taken;
 	}

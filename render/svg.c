@@ -13,7 +13,8 @@ void svg_begin(FILE *out, int height)
 {
 	fprintf(out,
 	        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
-	        "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"12\" fill=\"#9aa3b8\">\n"
+	        "viewBox=\"0 0 %d %d\" font-family=\"sans-serif\" font-size=\"12\" "
+	        "fill=\"#9aa3b8\">\n"
 	        "<rect width=\"%d\" height=\"%d\" rx=\"8\" fill=\"#1b1d29\"/>\n",
 	        SVG_WIDTH, height, SVG_WIDTH, height, SVG_WIDTH, height);
 }
@@ -46,7 +47,8 @@ double panel_x(const struct panel *p, double hz)
 
 double panel_y(const struct panel *p, double value)
 {
-	return p->top + p->height * within((value - p->top_value) / (p->bottom_value - p->top_value));
+	return p->top +
+	       p->height * within((value - p->top_value) / (p->bottom_value - p->top_value));
 }
 
 void panel_begin(const struct panel *p, const char *title, const char *note)
@@ -75,7 +77,9 @@ void panel_mark_frequencies(const struct panel *p)
 		grid_line(p->out, x, p->top, 'v', p->height);
 		fprintf(p->out, "<text x=\"%.1f\" y=\"%g\" text-anchor=\"middle\">%d%s</text>\n", x,
 		        p->top + p->height + 16, marks[i] < 1000 ? marks[i] : marks[i] / 1000,
-		        marks[i] >= 1000 ? "k" : i == 0 ? " Hz" : "");
+		        marks[i] >= 1000 ? "k"
+		        : i == 0         ? " Hz"
+		                         : "");
 	}
 }
 
@@ -93,6 +97,6 @@ void panel_legend(const struct panel *p, int from_right, const char *colour, con
 	fprintf(p->out,
 	        "<rect x=\"%d\" y=\"%g\" width=\"10\" height=\"10\" rx=\"2\" fill=\"%s\"/>"
 	        "<text x=\"%d\" y=\"%g\">%s</text>\n",
-	        SVG_RIGHT - from_right, p->top - HEADING_RISE - 9, colour, SVG_RIGHT - from_right + 14,
-	        p->top - HEADING_RISE, label);
+	        SVG_RIGHT - from_right, p->top - HEADING_RISE - 9, colour,
+	        SVG_RIGHT - from_right + 14, p->top - HEADING_RISE, label);
 }
