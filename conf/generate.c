@@ -7,6 +7,8 @@
  *   %include FILE   another template, named from FOLDER
  *   %controls       every control at its default, with its range and help in a comment
  *   %table          the parameters as a Markdown table
+ *   %man            the parameters as scdoc paragraphs
+ *   %keys           "key|the words that it takes|help" for each parameter, for shell completions
  */
 #include <stdbool.h>
 #include <stdio.h>
@@ -66,6 +68,29 @@ static void print_table(void)
 	}
 }
 
+static void print_man(void)
+{
+	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
+		const struct velour_param_info *param = &velour_params[id];
+
+		printf("*%s* = %g\n\t%s (", param->key, param->def, param->help);
+		print_range(param);
+		printf(").%s\n\n", param->flags & VELOUR_UNSAVED ? " Never saved." : "");
+	}
+}
+
+static void print_keys(void)
+{
+	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
+		const struct velour_param_info *param = &velour_params[id];
+
+		printf("%s|%s", param->key, param->kind == VELOUR_KIND_TOGGLE ? "on off" : "");
+		for (int i = 0; param->choices && param->choices[i]; i++)
+			printf("%s%s", i ? " " : "", param->choices[i]);
+		printf("|%s\n", param->help);
+	}
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): templates nest */
 static void expand(const char *path, int indent)
 {
@@ -88,6 +113,10 @@ static void expand(const char *path, int indent)
 			print_controls(indent + spaces);
 		else if (strcmp(text, "%table") == 0)
 			print_table();
+		else if (strcmp(text, "%man") == 0)
+			print_man();
+		else if (strcmp(text, "%keys") == 0)
+			print_keys();
 		else
 			printf("%*s%s\n", *text ? indent : 0, "", line);
 	}
