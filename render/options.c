@@ -123,7 +123,7 @@ static int find_values(int argc, char **argv, struct options *options, struct fa
 
 	optind = 0;
 	for (int option; res == 0 && (option = next_option(argc, argv)) != -1;)
-		if (option == 's')
+		if (option == 's' && optarg)
 			res = apply_setting(optarg, options->values, fault);
 	return res;
 }

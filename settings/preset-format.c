@@ -11,6 +11,7 @@
 #include "settings/value.h"
 
 #define FORMAT_VERSION "1"
+#define NO_BREAK_SPACE "\u00a0"
 #define BOM "\xef\xbb\xbf"
 
 struct parser {
@@ -33,7 +34,6 @@ static char *next_line(char *buffer, int size, void *data)
 
 	if (!*p->rest || p->failed_line)
 		return NULL;
-	p->rest += strspn(p->rest, " \t");
 
 	size_t length = strcspn(p->rest, "\r\n");
 	/* Two bytes spare, as newer versions of inih take a full buffer for a line too long. */
@@ -41,6 +41,12 @@ static char *next_line(char *buffer, int size, void *data)
 
 	memcpy(buffer, p->rest, kept);
 	buffer[kept] = '\0';
+	for (char *space = buffer; (space = strstr(space, NO_BREAK_SPACE));)
+		memset(space, ' ', strlen(NO_BREAK_SPACE));
+
+	size_t indent = strspn(buffer, " \t\f\v");
+
+	memmove(buffer, buffer + indent, kept - indent + 1);
 	p->line++;
 	p->line_was_cut = kept < length && !strpbrk(buffer, ";#");
 	p->rest += length;

@@ -23,6 +23,7 @@ static void files_as_people_save_them_load_alike(void **state)
 	static const char *const texts[] = {
 		"bass.gain=4.5\nroom.enabled=1",
 		"\xef\xbb\xbf  [Preset]\r\nBass.Gain = 4,5 dB\r\nROOM.ENABLED = On\r\n",
+		"bass.gain\u00a0=\u00a04.5\n\u00a0room.enabled=1",
 		"bass.gain=4.5\rroom.enabled=1\r",
 		"[bass]\ngain: 4.5dB ; warm\n\n[ Room ]\n\tenabled = yes# why not\n",
 		"[settings]\nbass.gain = \"4.5\"  # quoted\n    room.enabled = 'true'\n",
