@@ -12,6 +12,8 @@
 
 #define SHELF_DB 10.f
 #define DC_BLOCK_HZ 2.f
+/* Slow enough for the compressor to follow what a new frequency lets through. */
+#define GLIDE_SECONDS 0.025f
 
 #define THRESHOLD 0.35f
 #define ATTACK_SECONDS 0.005f
@@ -41,6 +43,7 @@ void bass_init(struct bass *bass, float rate, uint32_t span, struct pool *pool)
 	                                              .band = BUTTERWORTH_DAMPING / (root + 1),
 	                                              .low = 1 });
 	filter_append(&bass->shelf, HIGH_PASS(BUTTERWORTH_DAMPING));
+	bass->glide_pace = pace_of(GLIDE_SECONDS, rate);
 
 	for (size_t c = 0; c < 2; c++) {
 		delay_init(&bass->dry[c], span, pool);
@@ -141,14 +144,18 @@ void bass_advance(struct bass *bass, const struct controls *controls)
 	if (controls->changed)
 		configure(bass, controls);
 	ramp_advance(&bass->gain, bass->gain_target, controls->pace);
-	if (ramp_rests_at(&bass->gain, 0)) {
+	if (!ramp_rests_at(&bass->gain, 0)) {
+		bass->ticks_to_drain = bass->headroom.span / TICK + 1;
+	} else if (bass->awake && bass->ticks_to_drain > 0) {
+		bass->ticks_to_drain--;
+	} else {
 		if (bass->awake)
 			clear_boost(bass);
 		bass_forget(bass);
 		return;
 	}
 
-	filter_advance(&bass->shelf, bass->awake ? controls->pace : PACE_JUMP);
+	filter_advance(&bass->shelf, bass->awake ? bass->glide_pace : PACE_JUMP);
 	for (size_t c = 0; c < 2; c++)
 		filter_state_advance(&bass->shelf_state[c]);
 	lookahead_advance(&bass->headroom);
@@ -179,7 +186,10 @@ static bool render_boost(struct bass *bass, const struct controls *controls, str
 	for (size_t c = 0; c < 2; c++) {
 		added[c] = delay_open(&bass->added[c], controls->frame);
 		curve_scale(bass->sink_gain, dry->ch[c], dry->ch[c]);
-		filter_render(&bass->shelf, &bass->shelf_state[c], dry->ch[c], shelved.ch[c]);
+		/* Nothing fits on top of a sample this hot, so it need not upset the compressor. */
+		for_each_vec(i)
+			store(shelved.ch[c] + i, vclamp(load(dry->ch[c] + i), -1, 1));
+		filter_render(&bass->shelf, &bass->shelf_state[c], shelved.ch[c], shelved.ch[c]);
 		curve_scale(bass->added_gain, shelved.ch[c], added[c]);
 	}
 	bass->tick_peak = stereo_peak(&shelved);

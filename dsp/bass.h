@@ -8,8 +8,10 @@
 struct bass {
 	struct filter shelf;
 	struct filter_state shelf_state[2];
+	struct pace glide_pace;
 	struct delay dry[2], added[2];
 	bool awake;
+	uint32_t ticks_to_drain; /* until the last of the boost has left the delay */
 
 	float gain_target; /* on what the shelf adds */
 	struct ramp gain;

@@ -4,6 +4,11 @@
 #define MAX_TAPS (2 * TRUE_PEAK_REACH)
 /* A mild Kaiser window: flat to near half the rate matters more here than a deep stop band. */
 #define KAISER_BETA 5.0
+/*
+ * No short filter can interpolate the band just under half the rate, so this many times its
+ * amplitude is allowed for instead. Tuned on white noise; music has next to nothing there.
+ */
+#define TOP_BAND_ALLOWANCE 2.0
 #define ROUNDING_MARGIN 1.001f
 
 static double bessel_i0(double x)
@@ -37,6 +42,20 @@ static void design(size_t reach, double along, double *tap)
 	tap[reach] += (1 - sum) * along - moment;
 }
 
+/* A band-pass at half the rate, as the second difference of a shorter one. */
+static void design_top_band(size_t reach, double *tap)
+{
+	for (size_t i = 1; i + 1 < 2 * reach; i++) {
+		double window = sin(M_PI * ((double)i - 0.5) / (double)(2 * reach - 2));
+		double weight = (i % 2 ? 1 : -1) * window * window / (double)(reach - 1) *
+		                TOP_BAND_ALLOWANCE / 4;
+
+		tap[i - 1] += weight;
+		tap[i] -= 2 * weight;
+		tap[i + 1] += weight;
+	}
+}
+
 /* What the taps add to linear interpolation is a filter on second differences: its total weight. */
 static double overshoot_of(size_t reach, double along, const double *tap)
 {
@@ -52,13 +71,15 @@ static double overshoot_of(size_t reach, double along, const double *tap)
 
 void true_peak_init(struct true_peak *self, uint32_t reach)
 {
-	double middle[MAX_TAPS] = { 0 }, quarter[MAX_TAPS] = { 0 };
+	double middle[MAX_TAPS] = { 0 }, quarter[MAX_TAPS] = { 0 }, top_band[MAX_TAPS] = { 0 };
 
 	design(reach, 0.5, middle);
 	design(reach, 0.25, quarter);
+	design_top_band(reach, top_band);
 	self->reach = reach;
 	for (size_t k = 0; k < reach; k++) {
 		self->middle[k] = (float)middle[reach + k];
+		self->top_band[k] = (float)top_band[reach + k];
 		self->quarter_even[k] = (float)((quarter[reach - 1 - k] + quarter[reach + k]) / 2);
 		self->quarter_odd[k] = (float)((quarter[reach - 1 - k] - quarter[reach + k]) / 2);
 	}
@@ -66,8 +87,9 @@ void true_peak_init(struct true_peak *self, uint32_t reach)
 	double at_middle = overshoot_of(reach, 0.5, middle);
 	double at_quarter = overshoot_of(reach, 0.25, quarter);
 
-	/* The second term covers the allowance for bending in peak_of_gaps(). */
-	self->overshoot = (float)(fmax(at_middle, at_quarter) + (at_middle + at_quarter) / 4);
+	/* The other terms cover the two allowances in peak_of_gaps(). */
+	self->overshoot = (float)(fmax(at_middle, at_quarter) + (at_middle + at_quarter) / 4 +
+	                          TOP_BAND_ALLOWANCE / 4);
 }
 
 /* Music is smooth, so this cheap bound spares nearly every tick the oversampling. */
@@ -87,7 +109,7 @@ static float highest_possible(const struct true_peak *self, const float *tick)
 /* For the gaps that follow the samples from `x` on. */
 INLINE vec peak_of_gaps(const struct true_peak *self, const float *x)
 {
-	vec middle = { 0 }, even = { 0 }, odd = { 0 };
+	vec middle = { 0 }, even = { 0 }, odd = { 0 }, top_band = { 0 };
 
 	for (size_t k = 0; k < self->reach; k++) {
 		vec before = load(x - k), after = load(x + 1 + k);
@@ -95,6 +117,7 @@ INLINE vec peak_of_gaps(const struct true_peak *self, const float *x)
 		middle += (before + after) * self->middle[k];
 		even += (before + after) * self->quarter_even[k];
 		odd += (before - after) * self->quarter_odd[k];
+		top_band += (before - after) * self->top_band[k];
 	}
 
 	/* The quarter points are even + odd and even - odd. */
@@ -102,7 +125,7 @@ INLINE vec peak_of_gaps(const struct true_peak *self, const float *x)
 
 	/* The top can lie between the four points, higher by an eighth of their second difference.
 	 */
-	return highest + vabs(even - middle) * 0.25f;
+	return highest + vabs(even - middle) * 0.25f + vabs(top_band);
 }
 
 bool true_peak_raise(const struct true_peak *self, const float *tick, float floor, float *peak)

@@ -11,6 +11,7 @@ struct true_peak {
 	uint32_t reach;
 	/* Weights for the sum and the difference of the two samples at each distance from a gap. */
 	float middle[TRUE_PEAK_REACH], quarter_even[TRUE_PEAK_REACH], quarter_odd[TRUE_PEAK_REACH];
+	float top_band[TRUE_PEAK_REACH];
 	/* No peak exceeds its neighbours by more than this times the largest second difference. */
 	float overshoot;
 };

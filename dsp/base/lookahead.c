@@ -54,7 +54,7 @@ static void hold_within_tick(const struct lookahead *self, const float *need, fl
 	float from = self->from, slope = self->to - self->from, steps = self->steps;
 	ALIGNED float highest[TICK] = { 0 };
 
-	if (self->largest_need > self->to) {
+	if (need && self->largest_need > self->to) {
 		float so_far = 0;
 
 		for (size_t i = 0; i < TICK; i++)

@@ -19,7 +19,7 @@
 
 #define TICK 64
 
-#define for_each_vec(i) for (size_t i = 0; i < TICK; i += LANES)
+#define for_each_vec(i) for (size_t i = 0; (i) < TICK; (i) += LANES)
 
 struct stereo {
 	ALIGNED float ch[2][TICK];

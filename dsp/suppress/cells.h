@@ -9,7 +9,7 @@
 #define CELL_CORNER_HZ 600.f
 #define CELLS_PER_OCTAVE 36.f
 
-#define for_each_cell_vec(c) for (size_t c = 0; c < CELLS; c += LANES)
+#define for_each_cell_vec(c) for (size_t c = 0; (c) < CELLS; (c) += LANES)
 
 struct cells {
 	ALIGNED float at[CELLS];

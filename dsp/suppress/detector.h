@@ -13,9 +13,9 @@ struct detector {
 };
 
 /* Forgets the last moments, but not which resonances have been lasting. */
-void detector_pause(struct detector *detector) PER_ISA(detector_pause);
+void detector_pause(struct detector *self) PER_ISA(detector_pause);
 
 /* `heard` is searched for peaks. `played` is what will be cut: the same, but for a sidechain. */
-void detector_update(struct detector *detector, const struct tuning *tuning, size_t channel,
+void detector_update(struct detector *self, const struct tuning *tuning, size_t channel,
                      const struct cells *heard, const struct cells *played)
 	PER_ISA(detector_update);

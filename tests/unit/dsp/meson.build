@@ -1,0 +1,22 @@
+rig_lib = static_library('dsp-rig', 'audio.c', 'measure.c', 'rig.c',
+  dependencies: [dsp_dep, cmocka_dep],
+)
+
+wrap_allocator = []
+foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'posix_memalign', 'free']
+  wrap_allocator += '-Wl,--wrap=' + name
+endforeach
+
+foreach name : ['action', 'bass', 'chorus', 'clicks', 'engine', 'ladspa', 'limiter', 'properties',
+                'realtime', 'room']
+  test(name,
+    executable('test-' + name, 'test-@0@.c'.format(name),
+      link_with: rig_lib,
+      link_args: name == 'realtime' ? wrap_allocator : [],
+      dependencies: [dsp_dep, cmocka_dep, dependency('dl')],
+    ),
+    args: name == 'ladspa' ? [ladspa_plugin] : [],
+    suite: 'dsp',
+    timeout: 900,
+  )
+endforeach
