@@ -1,0 +1,132 @@
+/* SPDX-License-Identifier: MIT */
+/* What the verbs of velourctl share. Every function that returns an int gives an exit code. */
+#pragma once
+
+#include <json-c/json.h>
+
+#include "ctl/common/names.h"
+#include "ctl/common/util.h"
+#include "dsp/params.h"
+#include "settings/fault.h"
+
+enum exit_code {
+	EXIT_DONE,
+	EXIT_USAGE,  /* or a bad value */
+	EXIT_ABSENT, /* nothing to talk to */
+	EXIT_FAILED,
+};
+
+enum option_bit {
+	OPT_JSON = 1 << 0,
+	OPT_FOLLOW = 1 << 1,
+	OPT_WAYBAR = 1 << 2,
+	OPT_ALL = 1 << 3,
+	OPT_AUTOSTART = 1 << 4,
+	OPT_WAIT = 1 << 5,
+	OPT_ENGINE = 1 << 6,
+	OPT_HELP = 1 << 7,
+	OPT_VERSION = 1 << 8,
+};
+
+struct cli {
+	unsigned options;
+	const char *engine; /* NULL unless it was given */
+	char **args;        /* after the verb; ends with NULL */
+	int n_args;
+	sd_bus *bus;
+	struct fault fault; /* printed if the verb fails, unless it is empty */
+};
+
+#define AUTO_JSON AUTO(json_release)
+
+/* client.c */
+
+enum call_kind {
+	QUERY,   /* starts nothing */
+	COMMAND, /* starts the service if need be */
+};
+
+/* Sets the fault, and returns `code`. */
+int fail(struct cli *cli, enum exit_code code, const char *format, ...)
+	__attribute__((format(printf, 3, 4)));
+/* The exit code for a result of the settings library, which has set the fault. */
+int exit_code_for(int res);
+
+int connect_bus(struct cli *cli);
+bool service_runs(struct cli *cli);
+/* Waits until the service is on the bus, or off it. */
+int await_service(struct cli *cli, bool present);
+
+/* Calls a method. Unless `result` is NULL, it gets the first result, as JSON. */
+int call(struct cli *cli, enum call_kind kind, const char *method, json_object **result,
+         const char *types, ...);
+/* A command whose argument is an array of the verb's own: "s", or "{ss}" for pairs. */
+int call_with_args(struct cli *cli, const char *method, const char *item, json_object **result);
+/* All properties, under the names that `status --json` shows. */
+int get_status(struct cli *cli, json_object **status);
+int get_values(struct cli *cli, float values[VELOUR_N_PARAMS]);
+
+/* Has `handler` called for a signal of the service, or for its coming and going. */
+int watch_signal(struct cli *cli, const char *interface, const char *name,
+                 sd_bus_message_handler_t handler, void *data);
+int watch_owner(struct cli *cli, sd_bus_slot **slot, sd_bus_message_handler_t handler, void *data);
+/* Handles signals until `*stop` is true, or no one reads the output any more. */
+int listen_until(struct cli *cli, const bool *stop);
+
+/* json.c */
+
+void json_release(json_object **object);
+/* The message's next value, or NULL at the end of a container. */
+json_object *json_from_message(sd_bus_message *message);
+/* Adds the next a{sv} of properties to `status`, with "DeviceDescription" as device_description. */
+void json_add_properties(json_object *status, sd_bus_message *message);
+json_object *json_number(float number);
+/* A string that is valid UTF-8, whatever `text` is. */
+json_object *json_text(const char *text);
+void json_print(json_object *object);
+/* These give "", false and 0 for a member that is missing. */
+const char *text_of(json_object *object, const char *key);
+bool flag_of(json_object *object, const char *key);
+double number_of(json_object *object, const char *key);
+/* NAN where the object has no such key. */
+void values_of(json_object *object, float values[VELOUR_N_PARAMS]);
+
+#define json_for_each(item, array)                                                                 \
+	for (size_t item##_at = 0; ((item) = json_object_array_get_idx(array, item##_at));         \
+	     item##_at++)
+
+/* The verbs */
+
+int verb_up(struct cli *cli);
+int verb_down(struct cli *cli);
+int verb_status(struct cli *cli);
+int verb_on(struct cli *cli);
+int verb_off(struct cli *cli);
+int verb_toggle(struct cli *cli);
+int verb_get(struct cli *cli);
+int verb_set(struct cli *cli);
+int verb_reset(struct cli *cli);
+int verb_list(struct cli *cli);
+int verb_action(struct cli *cli);
+int verb_preset_list(struct cli *cli);
+int verb_preset_load(struct cli *cli);
+int verb_preset_save(struct cli *cli);
+int verb_preset_delete(struct cli *cli);
+int verb_preset_next(struct cli *cli);
+int verb_preset_prev(struct cli *cli);
+int verb_preset_show(struct cli *cli);
+int verb_device_list(struct cli *cli);
+int verb_device_bind(struct cli *cli);
+int verb_device_unbind(struct cli *cli);
+int verb_app_list(struct cli *cli);
+int verb_app_exclude(struct cli *cli);
+int verb_app_include(struct cli *cli);
+int verb_edit(struct cli *cli);
+int verb_check(struct cli *cli);
+int verb_reload(struct cli *cli);
+int verb_export(struct cli *cli);
+int verb_doctor(struct cli *cli);
+int verb_meter(struct cli *cli);
+
+/* The engine that was named, or else the one that `up` would use. */
+const char *engine_in_use(const struct cli *cli);

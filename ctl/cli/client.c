@@ -1,0 +1,226 @@
+/* SPDX-License-Identifier: MIT */
+/* Talks to velourd. */
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+
+#include "ctl/cli/cli.h"
+#include "ctl/common/launch.h"
+#include "ctl/common/paths.h"
+
+#define DBUS "org.freedesktop.DBus"
+#define SERVICE_WAIT_USEC (10 * USEC_PER_SEC)
+
+int fail(struct cli *cli, enum exit_code code, const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	fault_set_list(&cli->fault, format, args);
+	va_end(args);
+	return (int)code;
+}
+
+int exit_code_for(int res)
+{
+	if (res >= 0)
+		return EXIT_DONE;
+	return res == -EINVAL || res == -ERANGE || res == -ENOENT ? EXIT_USAGE : EXIT_FAILED;
+}
+
+int connect_bus(struct cli *cli)
+{
+	int res = cli->bus ? 0 : sd_bus_open_user(&cli->bus);
+
+	if (res >= 0)
+		return EXIT_DONE;
+	return fail(cli, EXIT_ABSENT,
+	            "there is no session bus (%s); run this in your desktop session, without sudo",
+	            strerror(-res));
+}
+
+static int bus_failed(struct cli *cli, int res)
+{
+	return res >= 0 ? EXIT_DONE
+	                : fail(cli, EXIT_ABSENT, "the session bus failed: %s", strerror(-res));
+}
+
+bool service_runs(struct cli *cli)
+{
+	return connect_bus(cli) == EXIT_DONE &&
+	       sd_bus_get_name_creds(cli->bus, BUS_NAME, 0, NULL) >= 0;
+}
+
+int watch_owner(struct cli *cli, sd_bus_slot **slot, sd_bus_message_handler_t handler, void *data)
+{
+	return bus_failed(cli, sd_bus_add_match(cli->bus, slot,
+	                                        "type=signal,sender=" DBUS
+	                                        ",member=NameOwnerChanged,arg0=" BUS_NAME,
+	                                        handler, data));
+}
+
+int watch_signal(struct cli *cli, const char *interface, const char *name,
+                 sd_bus_message_handler_t handler, void *data)
+{
+	return bus_failed(cli, sd_bus_match_signal(cli->bus, NULL, BUS_NAME, BUS_OBJECT, interface,
+	                                           name, handler, data));
+}
+
+/* -ETIMEDOUT if nothing at all arrives for that long. */
+static int process_until(sd_bus *bus, const bool *stop, uint64_t usec)
+{
+	int res = 0;
+
+	while (res >= 0 && !*stop && fflush(stdout) == 0) {
+		res = sd_bus_process(bus, NULL);
+		if (res == 0 && (res = sd_bus_wait(bus, usec)) == 0 && usec != UINT64_MAX)
+			res = -ETIMEDOUT;
+	}
+	return res;
+}
+
+int listen_until(struct cli *cli, const bool *stop)
+{
+	return bus_failed(cli, process_until(cli->bus, stop, UINT64_MAX));
+}
+
+static int set_flag(UNUSED sd_bus_message *message, void *flag, UNUSED sd_bus_error *error)
+{
+	*(bool *)flag = true;
+	return 0;
+}
+
+int await_service(struct cli *cli, bool present)
+{
+	AUTO(sd_bus_slot_unrefp) sd_bus_slot *slot = NULL;
+	bool changed = false;
+	int code = watch_owner(cli, &slot, set_flag, &changed);
+
+	if (code != EXIT_DONE || service_runs(cli) == present ||
+	    process_until(cli->bus, &changed, SERVICE_WAIT_USEC) >= 0)
+		return code;
+	return fail(cli, EXIT_FAILED, "velourd did not %s; see %s or `journalctl --user -u %s`",
+	            present ? "start" : "stop", runtime_path(RUNTIME_LOG).text, UNIT_SERVICE);
+}
+
+static bool means_no_service(const sd_bus_error *error)
+{
+	return sd_bus_error_has_names(error, SD_BUS_ERROR_NAME_HAS_NO_OWNER,
+	                              SD_BUS_ERROR_SERVICE_UNKNOWN);
+}
+
+static int explain(struct cli *cli, int res, const sd_bus_error *error)
+{
+	enum exit_code code = EXIT_FAILED;
+
+	if (means_no_service(error) && runtime_has(RUNTIME_UP))
+		return fail(cli, EXIT_ABSENT, "velourd has stopped; `velourctl up` brings it back");
+	if (means_no_service(error))
+		return fail(cli, EXIT_ABSENT,
+		            "Velour is not running; start it with `velourctl up`");
+	if (sd_bus_error_has_name(error, ERROR_INVALID))
+		code = EXIT_USAGE;
+	else if (sd_bus_error_has_names(error, ERROR_NO_SERVER, ERROR_NOT_RUNNING))
+		code = EXIT_ABSENT;
+	return fail(cli, code, "%s", or_else(error->message, strerror(-res)));
+}
+
+/* The bus is not asked to start the service: it may know none, or another installation's. */
+static int new_call(struct cli *cli, enum call_kind kind, const char *interface, const char *method,
+                    sd_bus_message **message)
+{
+	int code = connect_bus(cli);
+
+	if (code == EXIT_DONE && kind == COMMAND && !service_runs(cli))
+		code = launch_service(cli->bus, &cli->fault) < 0 ? EXIT_FAILED
+		                                                 : await_service(cli, true);
+	if (code != EXIT_DONE)
+		return code;
+
+	int res = sd_bus_message_new_method_call(cli->bus, message, BUS_NAME, BUS_OBJECT, interface,
+	                                         method);
+
+	return bus_failed(cli, res < 0 ? res : sd_bus_message_set_auto_start(*message, false));
+}
+
+/* `appended` is the result of adding the arguments, which only bad text can spoil. */
+static int send_call(struct cli *cli, sd_bus_message *message, int appended, sd_bus_message **reply)
+{
+	AUTO_ERROR sd_bus_error error = SD_BUS_ERROR_NULL;
+
+	if (appended < 0)
+		return fail(cli, EXIT_USAGE, "an argument is not valid UTF-8");
+
+	int res = sd_bus_call(cli->bus, message, 0, &error, reply);
+
+	return res < 0 ? explain(cli, res, &error) : EXIT_DONE;
+}
+
+static int finish_call(struct cli *cli, sd_bus_message *message, int appended, json_object **result)
+{
+	AUTO_MESSAGE sd_bus_message *reply = NULL;
+	int code = send_call(cli, message, appended, &reply);
+
+	if (code == EXIT_DONE && result)
+		*result = json_from_message(reply);
+	return code;
+}
+
+int call(struct cli *cli, enum call_kind kind, const char *method, json_object **result,
+         const char *types, ...)
+{
+	AUTO_MESSAGE sd_bus_message *message = NULL;
+	int code = new_call(cli, kind, BUS_INTERFACE, method, &message);
+	va_list args;
+
+	if (code != EXIT_DONE)
+		return code;
+	va_start(args, types);
+	int res = sd_bus_message_appendv(message, types, args);
+	va_end(args);
+	return finish_call(cli, message, res, result);
+}
+
+int call_with_args(struct cli *cli, const char *method, const char *item, json_object **result)
+{
+	AUTO_MESSAGE sd_bus_message *message = NULL;
+	int code = new_call(cli, COMMAND, BUS_INTERFACE, method, &message);
+
+	if (code != EXIT_DONE)
+		return code;
+
+	int res = sd_bus_message_open_container(message, 'a', item);
+
+	for (int i = 0; res >= 0 && i < cli->n_args; i += item[0] == '{' ? 2 : 1)
+		res = sd_bus_message_append(message, item, cli->args[i], cli->args[i + 1]);
+	return finish_call(cli, message, res < 0 ? res : sd_bus_message_close_container(message),
+	                   result);
+}
+
+int get_status(struct cli *cli, json_object **status)
+{
+	AUTO_MESSAGE sd_bus_message *message = NULL;
+	AUTO_MESSAGE sd_bus_message *reply = NULL;
+	int code = new_call(cli, QUERY, DBUS ".Properties", "GetAll", &message);
+
+	if (code == EXIT_DONE)
+		code = send_call(cli, message, sd_bus_message_append(message, "s", BUS_INTERFACE),
+		                 &reply);
+	if (code == EXIT_DONE) {
+		*status = json_object_new_object();
+		json_add_properties(*status, reply);
+	}
+	return code;
+}
+
+int get_values(struct cli *cli, float values[VELOUR_N_PARAMS])
+{
+	AUTO_JSON json_object *status = NULL;
+	int code = get_status(cli, &status);
+
+	values_of(json_object_object_get(status, "values"), values);
+	if (code == EXIT_DONE && isnan(values[VELOUR_ENABLED]))
+		return fail(cli, EXIT_ABSENT,
+		            "Velour is not running; start it with `velourctl up`");
+	return code;
+}

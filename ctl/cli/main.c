@@ -1,0 +1,197 @@
+/* SPDX-License-Identifier: MIT */
+/* velourctl: the command line. */
+#include <errno.h>
+#include <limits.h>
+
+#include "ctl/cli/cli.h"
+#include "settings/text.h"
+
+static const char help[] =
+	"velourctl up                 put the desktop's sound through Velour (down undoes it)\n"
+	"velourctl                    show what is on, and where the sound goes\n"
+	"velourctl toggle [EFFECT]    switch all of it, or bass, room, chorus or suppress\n"
+	"velourctl preset load NAME   change the sound (preset list shows the names)\n"
+	"velourctl set bass.gain 2+   tune it (list shows the keys)\n"
+	"\n"
+	"  up [--engine filter-chain|native] [--autostart] [--wait]\n"
+	"  down [--autostart]         --autostart: at every login too; --wait: for the server\n"
+	"  status [--follow] [--waybar]\n"
+	"  on|off|toggle [EFFECT]\n"
+	"  get KEY\n"
+	"  set KEY VALUE [KEY VALUE...]   values such as 6dB, 2.5kHz, 40%, on, hard, 2+, 2-\n"
+	"  reset [KEY...]             back to the config's values\n"
+	"  list [--all] [PREFIX]      --all adds the bands of the suppressor\n"
+	"  preset list|next|prev, preset load|save|delete NAME, preset show [NAME]\n"
+	"  device list, device bind PRESET [DEVICE], device unbind [DEVICE]\n"
+	"  app list, app exclude|include NAME\n"
+	"  action                     fire the action envelope\n"
+	"  meter                      levels and cuts, live (native engine)\n"
+	"  edit, check [FILE], reload, export    the PipeWire config\n"
+	"  doctor                     find out why it doesn't work\n"
+	"\n"
+	"Every query takes --json. Exit codes: 1 bad usage or value, 2 nothing to talk to,\n"
+	"3 the command failed. More in velourctl(1).\n";
+
+#define ANY INT_MAX
+
+static const struct verb {
+	const char *name, *subname;
+	int (*run)(struct cli *cli);
+	int min_args, max_args;
+	unsigned options;
+	const char *usage;
+} verbs[] = {
+	{ "status", NULL, verb_status, 0, 0, OPT_JSON | OPT_FOLLOW | OPT_WAYBAR,
+	  " [--follow] [--json|--waybar]" },
+	{ "up", NULL, verb_up, 0, 0, OPT_ENGINE | OPT_AUTOSTART | OPT_WAIT,
+	  " [--engine filter-chain|native] [--autostart] [--wait]" },
+	{ "down", NULL, verb_down, 0, 0, OPT_AUTOSTART, " [--autostart]" },
+	{ "on", NULL, verb_on, 0, 1, 0, " [bass|room|chorus|suppress]" },
+	{ "off", NULL, verb_off, 0, 1, 0, " [bass|room|chorus|suppress]" },
+	{ "toggle", NULL, verb_toggle, 0, 1, 0, " [bass|room|chorus|suppress]" },
+	{ "get", NULL, verb_get, 1, 1, OPT_JSON, " [--json] KEY" },
+	{ "set", NULL, verb_set, 2, ANY, 0, " KEY VALUE [KEY VALUE...]" },
+	{ "reset", NULL, verb_reset, 0, ANY, 0, " [KEY...]" },
+	{ "list", NULL, verb_list, 0, 1, OPT_JSON | OPT_ALL, " [--all] [--json] [PREFIX]" },
+	{ "preset", "list", verb_preset_list, 0, 0, OPT_JSON, " [--json]" },
+	{ "preset", "load", verb_preset_load, 1, 1, 0, " NAME" },
+	{ "preset", "save", verb_preset_save, 1, 1, 0, " NAME" },
+	{ "preset", "delete", verb_preset_delete, 1, 1, 0, " NAME" },
+	{ "preset", "next", verb_preset_next, 0, 0, 0, "" },
+	{ "preset", "prev", verb_preset_prev, 0, 0, 0, "" },
+	{ "preset", "show", verb_preset_show, 0, 1, OPT_JSON, " [--json] [NAME]" },
+	{ "device", "list", verb_device_list, 0, 0, OPT_JSON, " [--json]" },
+	{ "device", "bind", verb_device_bind, 1, 2, 0, " PRESET [DEVICE]" },
+	{ "device", "unbind", verb_device_unbind, 0, 1, 0, " [DEVICE]" },
+	{ "app", "list", verb_app_list, 0, 0, OPT_JSON, " [--json]" },
+	{ "app", "exclude", verb_app_exclude, 1, 1, 0, " NAME" },
+	{ "app", "include", verb_app_include, 1, 1, 0, " NAME" },
+	{ "action", NULL, verb_action, 0, 0, 0, "" },
+	{ "meter", NULL, verb_meter, 0, 0, OPT_JSON, " [--json]" },
+	{ "edit", NULL, verb_edit, 0, 0, OPT_ENGINE, " [--engine filter-chain|native]" },
+	{ "check", NULL, verb_check, 0, 1, OPT_JSON | OPT_ENGINE,
+	  " [--json] [--engine filter-chain|native] [FILE]" },
+	{ "reload", NULL, verb_reload, 0, 0, 0, "" },
+	{ "export", NULL, verb_export, 0, 0, OPT_JSON, " [--json]" },
+	{ "doctor", NULL, verb_doctor, 0, 0, OPT_JSON, " [--json]" },
+};
+
+/* In the order of enum option_bit. */
+static const char *const option_names[] = {
+	"--json", "--follow", "--waybar", "--all",     "--autostart",
+	"--wait", "--engine", "--help",   "--version", NULL,
+};
+
+static int unknown(struct cli *cli, const char *what, const char *typed, const char *const *names)
+{
+	const char *nearest = text_nearest(typed, names);
+
+	if (nearest)
+		return fail(cli, EXIT_USAGE, "unknown %s \"%s\"; the nearest is %s", what, typed,
+		            nearest);
+	return fail(cli, EXIT_USAGE, "unknown %s \"%s\"; see `velourctl --help`", what, typed);
+}
+
+/* Takes the option at `**rest`, and moves past any value that it has. */
+static int take_option(struct cli *cli, char ***rest)
+{
+	char *value = **rest;
+	const char *name = strsep(&value, "=");
+	unsigned at = 0;
+
+	if (same(name, "-h"))
+		name = "--help";
+	while (option_names[at] && !same(option_names[at], name))
+		at++;
+	if (!option_names[at])
+		return unknown(cli, "option", name, option_names);
+	cli->options |= 1U << at;
+	if (1U << at != OPT_ENGINE)
+		return value ? fail(cli, EXIT_USAGE, "%s takes no value", name) : EXIT_DONE;
+
+	cli->engine = value || !(*rest)[1] ? value : *++*rest;
+	if (same(cli->engine, ENGINE_FILTER_CHAIN) || same(cli->engine, ENGINE_NATIVE))
+		return EXIT_DONE;
+	return fail(cli, EXIT_USAGE, "--engine takes " ENGINE_FILTER_CHAIN " or " ENGINE_NATIVE);
+}
+
+/* getopt would take the value -1 for an option. Only -h and words with two dashes are. */
+static int split_options(struct cli *cli, char **words)
+{
+	bool ended = false;
+	int code = EXIT_DONE;
+
+	cli->args = words;
+	for (char **rest = words; code == EXIT_DONE && *rest; rest++) {
+		if (ended || (strncmp(*rest, "--", 2) != 0 && !same(*rest, "-h")))
+			cli->args[cli->n_args++] = *rest;
+		else if (same(*rest, "--"))
+			ended = true;
+		else
+			code = take_option(cli, &rest);
+	}
+	cli->args[cli->n_args] = NULL;
+	return code;
+}
+
+static const char *shift(struct cli *cli, const char *otherwise)
+{
+	if (cli->n_args == 0)
+		return otherwise;
+	cli->n_args--;
+	return *cli->args++;
+}
+
+/* Looks among the verbs, or among the subverbs of `group`. */
+static const struct verb *find_verb(struct cli *cli, const char *group, const char *word)
+{
+	const char *names[N_ITEMS(verbs) + 1] = { NULL };
+	size_t count = 0;
+
+	for (const struct verb *verb = verbs; verb < verbs + N_ITEMS(verbs); verb++) {
+		if (group && !same(verb->name, group))
+			continue;
+		names[count] = group ? verb->subname : verb->name;
+		if (same(names[count++], word))
+			return verb;
+	}
+	unknown(cli, "command", word, names);
+	return NULL;
+}
+
+static int run(struct cli *cli)
+{
+	const char *word = shift(cli, "status");
+
+	if (cli->options & (OPT_HELP | OPT_VERSION) || same(word, "help")) {
+		fputs(cli->options & OPT_VERSION ? "velourctl " VELOUR_VERSION "\n" : help, stdout);
+		return EXIT_DONE;
+	}
+
+	const struct verb *verb = find_verb(cli, NULL, word);
+
+	if (verb && verb->subname)
+		verb = find_verb(cli, word, shift(cli, "list"));
+	if (!verb)
+		return EXIT_USAGE;
+	if (cli->n_args < verb->min_args || cli->n_args > verb->max_args ||
+	    cli->options & ~verb->options)
+		return fail(cli, EXIT_USAGE, "usage: velourctl %s%s%s%s", verb->name,
+		            verb->subname ? " " : "", or_else(verb->subname, ""), verb->usage);
+	return verb->run(cli);
+}
+
+int main(int argc, char **argv)
+{
+	struct cli cli = { 0 };
+	int code = split_options(&cli, argv + (argc > 0));
+
+	if (code == EXIT_DONE)
+		code = run(&cli);
+	if ((fflush(stdout) != 0 || ferror(stdout)) && code == EXIT_DONE)
+		code = fail(&cli, EXIT_FAILED, "cannot write the output: %s", strerror(errno));
+	if (code != EXIT_DONE && cli.fault.text[0])
+		fprintf(stderr, "velourctl: %s\n", cli.fault.text);
+	sd_bus_flush_close_unref(cli.bus);
+	return code;
+}

@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: MIT */
+/* status, for people, scripts and status bars. */
+#include "ctl/cli/cli.h"
+#include "ctl/common/paths.h"
+#include "settings/file.h"
+#include "settings/value.h"
+
+static const struct effect {
+	const char *name;
+	enum velour_param enabled, amount;
+} effects[] = {
+	{ "suppress", VELOUR_SUPPRESS_ENABLED, VELOUR_SUPPRESS_DEPTH },
+	{ "bass", VELOUR_BASS_ENABLED, VELOUR_BASS_GAIN },
+	{ "room", VELOUR_ROOM_ENABLED, VELOUR_ROOM_MIX },
+	{ "chorus", VELOUR_CHORUS_ENABLED, VELOUR_CHORUS_AMOUNT },
+};
+
+/* With no service to ask, a Velour that was up may well be playing on. */
+static json_object *status_without_service(void)
+{
+	json_object *status = json_object_new_object();
+	bool up = runtime_has(RUNTIME_UP);
+
+	json_object_object_add(status, "up", json_object_new_boolean(up));
+	json_object_object_add(status, "flow", json_object_new_string(up ? "unknown" : "stopped"));
+	json_object_object_add(status, "enabled", json_object_new_boolean(false));
+	return status;
+}
+
+static bool is_running(json_object *status)
+{
+	return text_of(status, "engine")[0];
+}
+
+static const char *headline(json_object *status)
+{
+	if (is_running(status))
+		return flag_of(status, "enabled") ? "on" : "off";
+	return text_of(status, "flow");
+}
+
+static const char *flow_in_words(json_object *status)
+{
+	const char *flow = text_of(status, "flow");
+
+	if (same(flow, "playing"))
+		return flag_of(status, "enabled") ? "passing through Velour"
+		                                  : "passing through Velour unchanged";
+	if (same(flow, "idle"))
+		return "nothing is playing through Velour";
+	if (same(flow, "around"))
+		return "going around Velour; see `velourctl doctor`";
+	return "Velour has no output device";
+}
+
+static void put_effects(FILE *stream, json_object *status)
+{
+	float values[VELOUR_N_PARAMS];
+	const char *separator = "";
+
+	values_of(json_object_object_get(status, "values"), values);
+	for (const struct effect *effect = effects; effect < effects + N_ITEMS(effects); effect++) {
+		if (values[effect->enabled] != 1)
+			continue;
+		fprintf(stream, "%s%s %s", separator, effect->name,
+		        value_format_with_unit(effect->amount, values[effect->amount]).text);
+		separator = ", ";
+	}
+	fputs(separator[0] ? "" : "none", stream);
+}
+
+static void put_report(FILE *stream, json_object *status, bool one_line)
+{
+	const char *preset = text_of(status, "preset");
+#define LABEL(text) fprintf(stream, one_line ? " | %s " : "\n%-9s", text ":")
+
+	fprintf(stream, one_line ? "%s %s" : "%-9s%s", "Velour:", headline(status));
+	if (is_running(status)) {
+		LABEL("Effects");
+		put_effects(stream, status);
+		LABEL("Preset");
+		fprintf(stream, "%s%s", preset[0] ? preset : "none",
+		        flag_of(status, "modified") ? " (changed)" : "");
+		LABEL("Device");
+		fputs(text_of(status, "device")[0] ? text_of(status, "device_description") : "none",
+		      stream);
+		LABEL("Engine");
+		fprintf(stream, "%s on %s, %.0f Hz, %.2f ms of latency", text_of(status, "engine"),
+		        text_of(status, "server"), number_of(status, "rate"),
+		        number_of(status, "latency"));
+		LABEL("Sound");
+		fputs(flow_in_words(status), stream);
+	}
+	if (text_of(status, "problem")[0]) {
+		LABEL("Problem");
+		fputs(text_of(status, "problem"), stream);
+	}
+#undef LABEL
+}
+
+static char *format_report(json_object *status, bool one_line)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *stream = open_memstream(&text, &size);
+
+	if (!stream)
+		return NULL;
+	put_report(stream, status, one_line);
+	return file_end_text(stream, &text);
+}
+
+/* Waybar reads its text as Pango markup. */
+static void add_markup(json_object *object, const char *key, const char *text)
+{
+	char *buffer = NULL;
+	size_t size;
+	FILE *stream = open_memstream(&buffer, &size);
+
+	if (!stream)
+		return;
+	for (; text && *text; text++)
+		fprintf(stream, strchr("&<>", *text) ? "&#%d;" : "%c", *text);
+
+	AUTO_FREE char *markup = file_end_text(stream, &buffer);
+
+	json_object_object_add(object, key, json_object_new_string(or_else(markup, "")));
+}
+
+static char *format_waybar(json_object *status)
+{
+	AUTO_JSON json_object *module = json_object_new_object();
+	AUTO_FREE char *tooltip = format_report(status, false);
+	const char *flow = text_of(status, "flow"), *preset = text_of(status, "preset");
+	const char *state =
+		same(flow, "around") || same(flow, "no-device") ? flow : headline(status);
+
+	add_markup(module, "text", same(state, "on") && preset[0] ? preset : state);
+	json_object_object_add(module, "alt", json_object_new_string(state));
+	json_object_object_add(module, "class", json_object_new_string(state));
+	add_markup(module, "tooltip", tooltip);
+	return strdup(json_object_to_json_string_ext(module, JSON_C_TO_STRING_NOSLASHESCAPE));
+}
+
+struct follower {
+	struct cli *cli;
+	json_object *status;
+	char *shown;
+};
+
+static void show(struct follower *follower)
+{
+	unsigned options = follower->cli->options;
+	char *text;
+
+	if (options & OPT_WAYBAR)
+		text = format_waybar(follower->status);
+	else if (options & OPT_JSON)
+		text = strdup(json_object_to_json_string_ext(follower->status,
+		                                             JSON_C_TO_STRING_NOSLASHESCAPE));
+	else
+		text = format_report(follower->status, options & OPT_FOLLOW);
+	if (text && !same(text, follower->shown))
+		puts(text);
+	free(follower->shown);
+	follower->shown = text;
+}
+
+static int fetch_and_show(struct follower *follower)
+{
+	json_object_put(follower->status);
+
+	int code = get_status(follower->cli, &follower->status);
+
+	if (code != EXIT_DONE)
+		follower->status = status_without_service();
+	show(follower);
+	return code;
+}
+
+static int on_owner(UNUSED sd_bus_message *signal, void *follower, UNUSED sd_bus_error *error)
+{
+	fetch_and_show(follower);
+	return 0;
+}
+
+static int on_properties(sd_bus_message *signal, void *data, UNUSED sd_bus_error *error)
+{
+	struct follower *follower = data;
+
+	if (sd_bus_message_skip(signal, "s") >= 0)
+		json_add_properties(follower->status, signal);
+	show(follower);
+	return 0;
+}
+
+static int follow(struct cli *cli, struct follower *follower)
+{
+	int code = connect_bus(cli);
+
+	if (code == EXIT_DONE)
+		code = watch_owner(cli, NULL, on_owner, follower);
+	if (code == EXIT_DONE)
+		code = watch_signal(cli, "org.freedesktop.DBus.Properties", "PropertiesChanged",
+		                    on_properties, follower);
+	fetch_and_show(follower);
+	return code == EXIT_DONE ? listen_until(cli, &(bool){ false }) : code;
+}
+
+int verb_status(struct cli *cli)
+{
+	struct follower follower = { .cli = cli };
+	int code = cli->options & OPT_FOLLOW ? follow(cli, &follower) : fetch_and_show(&follower);
+
+	if (code == EXIT_DONE && !is_running(follower.status))
+		code = fail(cli, EXIT_ABSENT, "Velour is not running; %s",
+		            flag_of(follower.status, "up") ? "see `velourctl doctor`"
+		                                           : "start it with `velourctl up`");
+	json_object_put(follower.status);
+	free(follower.shown);
+	/* Waybar hides a module whose command fails. */
+	return cli->options & OPT_WAYBAR && !(cli->options & OPT_FOLLOW) ? EXIT_DONE : code;
+}

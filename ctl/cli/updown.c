@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: MIT */
+/* up and down, and starting at login. */
+#include <errno.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "ctl/cli/cli.h"
+#include "ctl/common/launch.h"
+#include "ctl/common/paths.h"
+#include "settings/file.h"
+
+/* At login, the sound server may start after us. */
+#define WAIT_TRIES 120
+#define WAIT_GAP_NSEC 250000000L
+
+/* $XDG_CONFIG_HOME/autostart/velour.desktop */
+static struct path desktop_entry_path(void)
+{
+	AUTO_FREE char *ours = path_in_config("");
+	int length = ours ? (int)(strlen(ours) - strlen("velour/")) : 0;
+
+	return ours ? path_of("%.*sautostart/velour.desktop", length, ours) : (struct path){ 0 };
+}
+
+/* Exec is escaped twice over: as a quoted argument, and then as a string of the file. */
+static void put_program(FILE *stream, const char *path)
+{
+	fputc('"', stream);
+	for (; *path; path++) {
+		if (*path == '\\')
+			fputs("\\\\\\", stream);
+		else if (strchr("\"`$", *path))
+			fputs("\\\\", stream);
+		else if (*path == '%')
+			fputc('%', stream);
+		fputc(*path, stream);
+	}
+	fputc('"', stream);
+}
+
+static int write_desktop_entry(struct cli *cli)
+{
+	char *buffer = NULL;
+	size_t size;
+	FILE *stream = open_memstream(&buffer, &size);
+
+	if (stream) {
+		fputs("[Desktop Entry]\nType=Application\nName=Velour\nNoDisplay=true\nExec=",
+		      stream);
+		put_program(stream, program_path("velourctl").text);
+		fputs(" up --wait\n", stream);
+	}
+
+	AUTO_FREE char *text = stream ? file_end_text(stream, &buffer) : NULL;
+
+	return text ? file_write(desktop_entry_path().text, text, strlen(text), &cli->fault)
+	            : fault_cannot(&cli->fault, -ENOMEM, "write", desktop_entry_path().text);
+}
+
+static int enable_autostart(struct cli *cli)
+{
+	int res = manager_has_units(cli->bus)
+	                  ? manager_call(cli->bus, &cli->fault, "EnableUnitFiles", "asbb", 1,
+	                                 UNIT_AUTOSTART, false, true)
+	                  : write_desktop_entry(cli);
+
+	return res < 0 ? EXIT_FAILED : EXIT_DONE;
+}
+
+static int disable_autostart(struct cli *cli)
+{
+	struct path entry = desktop_entry_path();
+	int res = 0;
+
+	if (unlink(entry.text) < 0 && errno != ENOENT)
+		res = fault_cannot(&cli->fault, -errno, "delete", entry.text);
+	else if (connect_bus(cli) == EXIT_DONE && manager_has_units(cli->bus))
+		res = manager_call(cli->bus, &cli->fault, "DisableUnitFiles", "asb", 1,
+		                   UNIT_AUTOSTART, false);
+	return res < 0 ? EXIT_FAILED : EXIT_DONE;
+}
+
+int verb_up(struct cli *cli)
+{
+	int code, tries = cli->options & OPT_WAIT ? WAIT_TRIES : 1;
+
+	while ((code = call(cli, COMMAND, "Up", NULL, "s", or_else(cli->engine, ""))) ==
+	               EXIT_ABSENT &&
+	       --tries > 0)
+		nanosleep(&(struct timespec){ .tv_nsec = WAIT_GAP_NSEC }, NULL);
+	return code == EXIT_DONE && cli->options & OPT_AUTOSTART ? enable_autostart(cli) : code;
+}
+
+/* If the service has died, a new one is needed to undo its work. */
+int verb_down(struct cli *cli)
+{
+	int code = cli->options & OPT_AUTOSTART ? disable_autostart(cli) : EXIT_DONE;
+
+	if (code != EXIT_DONE || (!runtime_has(RUNTIME_UP) && !filter_pid() && !service_runs(cli)))
+		return code;
+	code = call(cli, COMMAND, "Down", NULL, "");
+	/* Another `down` may have ended the service while it had our call in its queue. */
+	if (code != EXIT_DONE && !runtime_has(RUNTIME_UP) && !filter_pid() && !service_runs(cli))
+		return EXIT_DONE;
+	return code == EXIT_DONE ? await_service(cli, false) : code;
+}

@@ -1,0 +1,170 @@
+/* SPDX-License-Identifier: MIT */
+/* The verbs for switches and values. Arguments are checked here first, so a slip starts nothing. */
+#include <math.h>
+#include <strings.h>
+
+#include "ctl/cli/cli.h"
+#include "settings/value.h"
+
+#define SWITCH_SUFFIX ".enabled"
+
+/* "bass" stands for bass.enabled. The switch's own key will do too. */
+static const char *find_switch(struct cli *cli)
+{
+	const char *name = cli->n_args > 0 ? cli->args[0] : velour_params[VELOUR_ENABLED].key;
+	size_t length = strlen(name);
+
+	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
+		const char *key = velour_params[id].key;
+
+		if (velour_params[id].kind == VELOUR_KIND_TOGGLE &&
+		    strncasecmp(key, name, length) == 0 &&
+		    (!key[length] || same(key + length, SWITCH_SUFFIX)))
+			return key;
+	}
+	fail(cli, EXIT_USAGE, "unknown effect \"%s\"; there are bass, room, chorus and suppress",
+	     name);
+	return NULL;
+}
+
+static int set_switch(struct cli *cli, const char *value)
+{
+	const char *key = find_switch(cli);
+
+	return key ? call(cli, COMMAND, "Set", NULL, "a{ss}", 1, key, value) : EXIT_USAGE;
+}
+
+int verb_on(struct cli *cli)
+{
+	return set_switch(cli, "on");
+}
+
+int verb_off(struct cli *cli)
+{
+	return set_switch(cli, "off");
+}
+
+int verb_toggle(struct cli *cli)
+{
+	AUTO_JSON json_object *on = NULL;
+	const char *key = find_switch(cli);
+	int code = key ? call(cli, COMMAND, "Toggle", &on, "s", key) : EXIT_USAGE;
+
+	if (code == EXIT_DONE)
+		puts(json_object_get_boolean(on) ? "on" : "off");
+	return code;
+}
+
+int verb_get(struct cli *cli)
+{
+	AUTO_JSON json_object *value = NULL;
+	int id = key_parse(cli->args[0], &cli->fault);
+	int code =
+		id < 0 ? EXIT_USAGE : call(cli, QUERY, "Get", &value, "s", velour_params[id].key);
+
+	if (code == EXIT_DONE && cli->options & OPT_JSON)
+		json_print(value);
+	else if (code == EXIT_DONE)
+		puts(value_format((enum velour_param)id, (float)json_object_get_double(value))
+		             .text);
+	return code;
+}
+
+int verb_set(struct cli *cli)
+{
+	struct change change;
+
+	if (cli->n_args % 2)
+		return fail(cli, EXIT_USAGE,
+		            "\"%s\" is left over; give pairs of key and value, as in bass.gain 6dB",
+		            cli->args[cli->n_args - 1]);
+	for (int i = 0; i < cli->n_args; i += 2)
+		if (change_parse(cli->args[i], cli->args[i + 1], &change, &cli->fault) < 0)
+			return EXIT_USAGE;
+	return call_with_args(cli, "Set", "{ss}", NULL);
+}
+
+int verb_reset(struct cli *cli)
+{
+	for (int i = 0; i < cli->n_args; i++)
+		if (key_parse(cli->args[i], &cli->fault) < 0)
+			return EXIT_USAGE;
+	return call_with_args(cli, "Reset", "s", NULL);
+}
+
+int verb_action(struct cli *cli)
+{
+	AUTO_JSON json_object *heeded = NULL;
+	int code = call(cli, COMMAND, "Action", &heeded, "");
+
+	if (code == EXIT_DONE && !json_object_get_boolean(heeded))
+		fputs("velourctl: actions change nothing until `velourctl on action`\n", stderr);
+	return code;
+}
+
+/* A prefix that reaches past "suppress." asks for the bands that it matches. */
+static bool is_listed(const struct cli *cli, const struct velour_param_info *info)
+{
+	const char *prefix = cli->n_args > 0 ? cli->args[0] : "";
+
+	return strncasecmp(info->key, prefix, strlen(prefix)) == 0 &&
+	       (!(info->flags & VELOUR_BAND) || cli->options & OPT_ALL ||
+	        strlen(prefix) > strcspn(info->key, ".") + 1);
+}
+
+static json_object *describe_key(const struct velour_param_info *info, float value)
+{
+	static const char *const kinds[] = {
+		[VELOUR_KIND_TOGGLE] = "toggle",   [VELOUR_KIND_CHOICE] = "choice",
+		[VELOUR_KIND_COUNTER] = "counter", [VELOUR_KIND_LINEAR] = "linear",
+		[VELOUR_KIND_LOG] = "log",
+	};
+	json_object *row = json_object_new_object();
+	json_object *choices = info->choices ? json_object_new_array() : NULL;
+
+	for (size_t i = 0; info->choices && info->choices[i]; i++)
+		json_object_array_add(choices, json_text(info->choices[i]));
+	json_object_object_add(row, "key", json_text(info->key));
+	json_object_object_add(row, "value", isnan(value) ? NULL : json_number(value));
+	json_object_object_add(row, "kind", json_text(kinds[info->kind]));
+	json_object_object_add(row, "default", json_number(info->def));
+	json_object_object_add(row, "min", json_number(info->min));
+	json_object_object_add(row, "max", json_number(info->max));
+	json_object_object_add(row, "unit", json_text(info->unit));
+	json_object_object_add(row, "choices", choices);
+	json_object_object_add(row, "help", json_text(info->help));
+	return row;
+}
+
+static void print_row(const char *key, const char *value, const char *range, const char *help)
+{
+	printf("%-26s %-10s %-22s  %s\n", key, value, range, help);
+}
+
+int verb_list(struct cli *cli)
+{
+	AUTO_JSON json_object *rows = json_object_new_array();
+	float values[VELOUR_N_PARAMS];
+	bool live = get_values(cli, values) == EXIT_DONE;
+
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
+		const struct velour_param_info *info = &velour_params[id];
+
+		if (!is_listed(cli, info))
+			continue;
+		json_object_array_add(rows, describe_key(info, values[id]));
+		if (cli->options & OPT_JSON)
+			continue;
+		if (json_object_array_length(rows) == 1)
+			print_row("KEY", live ? "VALUE" : "DEFAULT", "RANGE", "MEANING");
+		print_row(
+			info->key,
+			value_format_with_unit(id, isnan(values[id]) ? info->def : values[id]).text,
+			range_format(id).text, info->help);
+	}
+	if (json_object_array_length(rows) == 0)
+		return fail(cli, EXIT_USAGE, "no key starts with \"%s\"", cli->args[0]);
+	if (cli->options & OPT_JSON)
+		json_print(rows);
+	return EXIT_DONE;
+}

@@ -1,0 +1,161 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/common/paths.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdarg.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "ctl/common/names.h"
+#include "ctl/common/util.h"
+#include "settings/file.h"
+
+struct path path_of(const char *format, ...)
+{
+	struct path path;
+	va_list args;
+
+	va_start(args, format);
+	int length = vsnprintf(path.text, sizeof(path.text), format, args);
+	va_end(args);
+	if (length < 0 || (size_t)length >= sizeof(path.text))
+		path.text[0] = '\0';
+	return path;
+}
+
+/* Only the folder is used: after an upgrade, the link's last part ends in " (deleted)". */
+static struct path own_folder(void)
+{
+	struct path self = { 0 };
+
+	if (readlink("/proc/self/exe", self.text, sizeof(self.text) - 1) < 0)
+		return self;
+	return path_of("%s", dirname(self.text));
+}
+
+static struct path top_folder(void)
+{
+	struct path folder = own_folder();
+
+	return path_of("%s", dirname(folder.text));
+}
+
+bool in_build_tree(void)
+{
+	return access(path_of("%s/build.ninja", top_folder().text).text, F_OK) == 0;
+}
+
+struct path program_path(const char *name)
+{
+	return path_of("%s/%s", own_folder().text, name);
+}
+
+static struct path library_folder(const char *built, const char *installed)
+{
+	if (in_build_tree())
+		return path_of("%s/%s", top_folder().text, built);
+	if (VELOUR_LIBDIR[0] == '/')
+		return path_of("%s/%s", VELOUR_LIBDIR, installed);
+	return path_of("%s/%s/%s", top_folder().text, VELOUR_LIBDIR, installed);
+}
+
+struct path ladspa_folder(void)
+{
+	return library_folder("ladspa", "ladspa");
+}
+
+struct path spa_folder(void)
+{
+	return library_folder("spa-plugin", "spa-0.2");
+}
+
+struct path module_folder(void)
+{
+	return library_folder("spa-plugin/module", "pipewire-0.3");
+}
+
+struct path engine_library(const char *engine)
+{
+	if (same(engine, ENGINE_NATIVE))
+		return path_of("%s/libpipewire-module-velour.so", module_folder().text);
+	return path_of("%s/velour.so", ladspa_folder().text);
+}
+
+static struct path config_in(char *(*locate)(const char *), const char *engine)
+{
+	AUTO_FREE char *path =
+		locate(path_of("%s.conf", or_else(engine, ENGINE_FILTER_CHAIN)).text);
+
+	return path_of("%s", or_else(path, ""));
+}
+
+struct path users_config_path(const char *engine)
+{
+	return config_in(path_in_config, engine);
+}
+
+struct path shipped_config_path(const char *engine)
+{
+	return config_in(path_in_data, engine);
+}
+
+/* A dangling link counts as the user's config: running another in silence would hide it. */
+struct path config_path(const char *engine)
+{
+	struct path users = users_config_path(engine);
+	struct stat status;
+
+	return lstat(users.text, &status) == 0 ? users : shipped_config_path(engine);
+}
+
+struct path runtime_path(const char *name)
+{
+	const char *folder = getenv("XDG_RUNTIME_DIR");
+
+	return folder ? path_of("%s/velour/%s", folder, name) : (struct path){ 0 };
+}
+
+int runtime_prepare(struct fault *fault)
+{
+	struct path folder = runtime_path("");
+
+	if (!folder.text[0])
+		return fault_set(fault, -ENXIO,
+		                 "XDG_RUNTIME_DIR is not set; run this in a login session");
+	if (mkdir(folder.text, S_IRWXU) < 0 && errno != EEXIST)
+		return fault_set(fault, -errno, "cannot make %s: %s", folder.text, strerror(errno));
+	return 0;
+}
+
+bool runtime_has(const char *name)
+{
+	return access(runtime_path(name).text, F_OK) == 0;
+}
+
+void runtime_read(const char *name, char *text, size_t size)
+{
+	AUTO_FREE char *content = NULL;
+	struct fault ignored;
+
+	copy_text(text, size,
+	          file_read(runtime_path(name).text, &content, &ignored) < 0 ? "" : content);
+}
+
+int runtime_write(const char *name, const char *text, struct fault *fault)
+{
+	return file_write(runtime_path(name).text, text, strlen(text), fault);
+}
+
+pid_t filter_pid(void)
+{
+	struct flock lock = { .l_type = F_WRLCK };
+	int fd = open(runtime_path(RUNTIME_LOCK).text, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return 0;
+	bool held = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+	close(fd);
+	return held && lock.l_pid > 0 ? lock.l_pid : 0;
+}

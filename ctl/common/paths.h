@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* Where the programs, plugins and runtime files are, under any prefix or in a build tree. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+#include "settings/fault.h"
+
+/* Returned by value, so that it can be used in place: unlink(runtime_path("up").text). */
+struct path {
+	char text[PATH_MAX];
+};
+
+/* Empty if the result is too long, so that any use of it fails. */
+struct path path_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+bool in_build_tree(void);
+struct path program_path(const char *name);
+struct path ladspa_folder(void);
+struct path spa_folder(void);
+struct path module_folder(void);
+/* The library without which an engine can't start. */
+struct path engine_library(const char *engine);
+
+/* The user's config for an engine if there is one, and otherwise the shipped one. */
+struct path config_path(const char *engine);
+struct path users_config_path(const char *engine);
+struct path shipped_config_path(const char *engine);
+
+/* Makes $XDG_RUNTIME_DIR/velour. */
+int runtime_prepare(struct fault *fault);
+struct path runtime_path(const char *name);
+bool runtime_has(const char *name);
+/* A short note that outlives velourd. It reads as "" if there is none. */
+void runtime_read(const char *name, char *text, size_t size);
+int runtime_write(const char *name, const char *text, struct fault *fault);
+
+/* The process that holds RUNTIME_LOCK, or 0. */
+pid_t filter_pid(void);
