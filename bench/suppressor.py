@@ -52,8 +52,6 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="recordings of about 10 s each")
     parser.add_argument("--depth", type=float, nargs="+", default=[0, 6, 12], metavar="DB")
     args = parser.parse_args()
-    if not args.folder.is_dir():
-        parser.error(f"{args.folder} is not a folder")
 
     with ProcessPoolExecutor() as pool:
         columns = list(pool.map(partial(score, list(recordings(args.folder).values())), args.depth))

@@ -32,9 +32,9 @@ def read(path: Path, start: float = 0, seconds: float | None = None) -> Audio:
 
 def recordings(folder: Path) -> dict[str, Audio]:
     """Every recording in a folder, by name."""
-    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+    paths = sorted(path for path in folder.glob("*") if path.suffix.lower() in SUFFIXES)
     if not paths:
-        raise SystemExit(f"{folder} has no recordings ({' '.join(sorted(SUFFIXES))})")
+        raise SystemExit(f"{folder} is not a folder with recordings ({' '.join(sorted(SUFFIXES))})")
     return {path.stem: read(path) for path in paths}
 
 
