@@ -1,0 +1,123 @@
+#!/bin/sh
+# complete PROGRAM [WORD...] PARTIAL: what bash, zsh and fish offer for velourctl and velour-render.
+# Prints a candidate on each line, with any help after a tab, or the one line ":files".
+
+keys() {
+	cat <<'END'
+%keys
+END
+}
+
+# command|what its arguments are|its options|help
+commands() {
+	cat <<'END'
+up||--engine --autostart --wait|Put the desktop's sound through Velour
+down||--autostart|Undo that
+status||--follow --json --waybar|Show what is on, and where the sound goes
+on|effect||Switch Velour or one effect on
+off|effect||Switch Velour or one effect off
+toggle|effect||Switch Velour or one effect on or off
+get|key|--json|Print a value
+set|||Change values
+reset|||Go back to the config's values
+list|key|--all --json|Show the keys
+preset|||Load and save sets of values
+preset list||--json|Show the presets
+preset load|preset||Use a preset
+preset save|preset||Save the present values
+preset delete|preset||Delete one of your presets
+preset next|||Use the next preset
+preset prev|||Use the previous preset
+preset show|preset|--json|Print a preset
+device|||Give an output device its own preset
+device list||--json|Show the devices
+device bind|preset device||Give a device a preset
+device unbind|device||Give a device the ordinary settings
+app|||Send apps around Velour
+app list||--json|Show the apps
+app exclude|app||Send an app around Velour
+app include|app||Send an app through Velour
+action|||Fire the action envelope
+meter||--json|Show levels and cuts, live
+edit||--engine|Edit, check and reload the config
+check|file|--engine --json|Find mistakes in a config
+reload|||Run the config again
+export||--json|Print the values as a control block
+doctor||--json|Find out why it doesn't work
+END
+}
+
+# field KEY_OR_COMMAND NUMBER, of the table on standard input
+field() {
+	name=$1 awk -F '|' -v n="$2" '$1 == ENVIRON["name"] { print $n }'
+}
+
+lines() {
+	tr ' ' '\n' | grep .
+}
+
+# offer KIND, offer key SUFFIX, or offer value KEY
+offer() {
+	case $1 in
+	effect) echo bass room chorus suppress action | lines ;;
+	key) keys | awk -F '|' -v end="${2:-}" '{ print $1 end "\t" $3 }' ;;
+	value) keys | field "$2" 2 | lines ;;
+	preset) velourctl preset list | sed -E 's/  +(\* )?/\t/' ;;
+	device) velourctl device list | sed -E 's/^. //; s/  +/\t/' ;;
+	app) velourctl app list | sed -E 's/  +/\t/' ;;
+	file) echo :files ;;
+	esac
+}
+
+# Those that follow a prefix such as "preset ", or the first words for "".
+subcommands() {
+	commands | sed -n "s/^$1\([a-z]*\)|.*|/\1\t/p"
+}
+
+complete_velourctl() {
+	command='' count=0 skip='' last=''
+	while [ $# -gt 1 ]; do
+		case $skip:$1:$command in
+		yes:*) skip='' ;;
+		:--engine:*) skip=yes ;;
+		:--*) ;;
+		*: | *:preset | *:device | *:app) command=${command:+$command }$1 ;;
+		*) count=$((count + 1)) last=$1 ;;
+		esac
+		shift
+	done
+	kind=$(commands | field "$command" 2 | lines | sed -n "$((count + 1))p")
+
+	case $skip:$command:$1 in
+	yes:*) echo filter-chain native | lines ;;
+	::-*) echo --help --version --json | lines ;;
+	:set:*) if [ $((count % 2)) = 0 ]; then offer key; else offer value "$last"; fi ;;
+	:*:-*) commands | field "$command" 3 | lines ;;
+	::* | :preset:* | :device:* | :app:*) subcommands "${command:+$command }" ;;
+	:reset:*) offer key ;;
+	*) offer "$kind" ;;
+	esac
+}
+
+complete_render() {
+	previous=''
+	while [ $# -gt 1 ]; do
+		previous=$1
+		shift
+	done
+	case $previous:$1 in
+	-p:* | --preset:*) offer preset ;;
+	-f:* | --format:*) echo 24 16 float | lines ;;
+	-s:*=* | --set:*=*) offer value "${1%%=*}" | while read -r word; do echo "${1%%=*}=$word"; done ;;
+	-s:* | --set:*) offer key = ;;
+	*:-*) echo --preset --set --sidechain --tail --format --plot --help --version | lines ;;
+	*) offer file ;;
+	esac
+}
+
+program=$1
+shift
+case $program in
+*velour-render) complete_render "$@" ;;
+*) complete_velourctl "$@" ;;
+esac 2>/dev/null

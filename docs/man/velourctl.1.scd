@@ -1,0 +1,160 @@
+velourctl(1)
+
+# NAME
+
+velourctl - switch, tune and check Velour's system-wide audio effects
+
+# SYNOPSIS
+
+*velourctl* [_command_] [_argument_...] [_option_...]
+
+# DESCRIPTION
+
+Velour puts a resonance suppressor, bass boost, room, chorus and limiter between
+your apps and the output device, on PipeWire or PulseAudio. *velourctl* controls
+it through *velourd*(1). With no command, it runs *status*.
+
+Changes apply at once and are remembered. A command that only asks starts
+nothing, and takes *--json*. Bad input gets one line and changes nothing.
+
+# STARTING AND STOPPING
+
+*up* [*--engine* filter-chain|native] [*--autostart*] [*--wait*]
+	Put the desktop's sound through Velour, and return once that is so. It is
+	safe to repeat. *--engine* picks the host on PipeWire and is remembered:
+	filter-chain is the default, and native adds meters and whole reverb tails.
+	*--autostart* does the same at every login. *--wait* waits up to 30 seconds
+	for the sound server.
+
+*down* [*--autostart*]
+	Take Velour out, and restore the default device and its volume.
+	*--autostart* also stops it from starting at login.
+
+*status* [*--follow*] [*--json*|*--waybar*]
+	Show what is on, the preset, device, rate and latency, and whether sound
+	really passes through. *--follow* prints a line at once and another on each
+	change, across restarts. *--waybar* prints a custom module for Waybar.
+
+*doctor*
+	Say why it doesn't work, and what to do about it.
+
+# SWITCHES AND VALUES
+
+*on*, *off*, *toggle* [bass|room|chorus|suppress|action]
+	Switch one effect, or without one, all of Velour. Off is a true bypass.
+	*toggle* prints the new state.
+
+*get* _key_
+	Print the bare value.
+
+*set* _key_ _value_ [_key_ _value_...]
+	Check all the values, then apply them together. *velour-keys*(7) has the
+	keys and how to write values, such as 6dB, 2.5kHz, hard, and the step 2+.
+
+*reset* [_key_...]
+	Forget the saved value of these keys, or of all, and use the config's.
+
+*list* [*--all*] [_prefix_]
+	Show the keys with their values and ranges. The bands of the suppressor are
+	shown with *--all*, or with a prefix such as suppress.band1.
+
+*action*
+	Fire the action envelope. After *on action*, bass, room and chorus are silent
+	until actions call them up.
+
+*meter*
+	Draw levels, gain reduction and the suppressor's cuts live. *--json* streams
+	them. It needs the native engine.
+
+# PRESETS
+
+A preset sets every key but the master switch and those that are never saved.
+
+*preset list*
+	Show each preset and its purpose. A star marks the one in use.
+
+*preset load* _name_, *preset next*, *preset prev*
+	Use a preset. *next* and *prev* go round the list, and print the name.
+
+*preset save* _name_
+	Save the present values. Your preset hides a shipped one of the same name.
+
+*preset delete* _name_
+	Delete one of your own presets.
+
+*preset show* [_name_]
+	Print a preset, or the one in use, as a file.
+
+# DEVICES AND APPS
+
+*device list*
+	Show the output devices and their presets. A star marks the one in use. A
+	card's speakers and its headphone socket count as two devices.
+
+*device bind* _preset_ [_device_]
+	Use this preset whenever that device, or the present one, is in use. Changes
+	made meanwhile are remembered for that device alone.
+
+*device unbind* [_device_]
+	Give the device your ordinary settings again.
+
+*app list*
+	Show the apps that are playing or have a rule.
+
+*app exclude* _name_, *app include* _name_
+	Send an app's sound around Velour, or through it. Calls go around it unless
+	they are included.
+
+# THE CONFIG
+
+On PipeWire, the effects run from a config file that you may edit. A saved value
+wins over the config, until you edit that key in the config. These commands use
+the config of the present engine; *edit* and *check* also take *--engine*.
+
+*edit*
+	Copy the shipped config to your folder if need be, open it in $VISUAL or
+	$EDITOR, check it and reload.
+
+*check* [_file_]
+	Print, with its line, whatever PipeWire would ignore, misread or die of. A
+	config that fails is never run, and never replaces the one that is playing.
+
+*reload*
+	Check the config and run it.
+
+*export*
+	Print the present values as a control block, to paste into a config.
+
+# EXIT STATUS
+
+*0*
+	Done.
+
+*1*
+	Bad usage, a bad value, or a config with mistakes.
+
+*2*
+	Nothing to talk to: no session bus, no sound server, or Velour is not running.
+
+*3*
+	The command failed.
+
+# FILES
+
+These follow $XDG_CONFIG_HOME and $XDG_STATE_HOME. Files over 1 MiB are refused.
+
+_~/.config/velour/filter-chain.conf_, _~/.config/velour/native.conf_
+	Your configs. Velour never rewrites them.
+
+_~/.config/velour/presets/NAME.ini_
+	Your presets.
+
+_~/.local/state/velour/state.json_
+	Saved values and rules. A damaged one is kept as state.json.damaged-1.
+
+_PREFIX/share/velour/_
+	The shipped configs and presets, and snippets for Waybar and hotkeys.
+
+# SEE ALSO
+
+*velour-keys*(7), *velourd*(1), *velour-render*(1), *pipewire*(1)
