@@ -2,10 +2,8 @@
 foreach name : [
   'bass', 'default', 'game', 'hall', 'laptop', 'movie', 'music', 'smooth', 'voice', 'wide',
 ]
-  configure_file(
-    input: name + '.ini',
-    output: name + '.ini',
-    copy: true,
+  import('fs').copyfile(name + '.ini',
+    install: true,
     install_dir: get_option('datadir') / 'velour' / 'presets',
   )
 endforeach
