@@ -93,7 +93,7 @@ const char *text_nearest(const char *typed, const char *const *names)
 	for (; *names; names++) {
 		unsigned distance = text_distance(typed, *names);
 
-		if (distance < least) {
+		if (distance < least && 2 * distance <= strlen(*names)) {
 			least = distance;
 			nearest = *names;
 		}

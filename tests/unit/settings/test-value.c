@@ -171,6 +171,16 @@ static void cleaned_text_is_printable_utf8(void **state)
 	assert_string_equal(text, "\u00e9\u20ac\U0001f3a7 ? ?? ?? ??? ??? ??");
 }
 
+static void a_short_name_is_not_near_everything(void **state)
+{
+	static const char *const names[] = { "up", "status", NULL };
+
+	(void)state;
+	assert_string_equal(text_nearest("pu", names), "up");
+	assert_string_equal(text_nearest("Stats", names), "status");
+	assert_null(text_nearest("-v", names));
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
@@ -181,6 +191,7 @@ int main(int argc, char **argv)
 		cmocka_unit_test(every_value_reads_back_from_its_text),
 		cmocka_unit_test(numbers_are_written_short),
 		cmocka_unit_test(overlay_skips_gaps),
+		cmocka_unit_test(a_short_name_is_not_near_everything),
 		cmocka_unit_test(cleaned_text_is_printable_utf8),
 	};
 
