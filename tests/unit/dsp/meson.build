@@ -13,7 +13,7 @@ foreach name : ['action', 'bass', 'chorus', 'clicks', 'engine', 'ladspa', 'limit
     executable('test-' + name, 'test-@0@.c'.format(name),
       link_with: rig_lib,
       link_args: name == 'realtime' ? wrap_allocator : [],
-      dependencies: [dsp_dep, cmocka_dep, dependency('dl')],
+      dependencies: [dsp_dep, cmocka_dep, name == 'ladspa' ? host_dep : []],
     ),
     args: name == 'ladspa' ? [ladspa_plugin] : [],
     suite: 'dsp',

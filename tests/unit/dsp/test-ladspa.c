@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* velour.so, loaded as a host loads it. Its path is the first argument. */
 #include <dlfcn.h>
-#include <ladspa.h>
 #include <string.h>
 
+#include "bench/host.h"
 #include "tests/unit/dsp/rig.h"
 
 enum {
@@ -12,32 +12,6 @@ enum {
 };
 
 static LADSPA_Descriptor_Function descriptor_of;
-
-/* A port's default, as ladspa.h tells hosts to work it out. */
-static float default_of(const LADSPA_PortRangeHint *hint)
-{
-	float along = 0;
-
-	switch (hint->HintDescriptor & LADSPA_HINT_DEFAULT_MASK) {
-	case LADSPA_HINT_DEFAULT_0:
-		return 0;
-	case LADSPA_HINT_DEFAULT_1:
-		return 1;
-	case LADSPA_HINT_DEFAULT_100:
-		return 100;
-	case LADSPA_HINT_DEFAULT_440:
-		return 440;
-	case LADSPA_HINT_DEFAULT_NONE:
-		return -1000;
-	default: /* MINIMUM, LOW, MIDDLE, HIGH and MAXIMUM are consecutive */
-		along = (float)((hint->HintDescriptor & LADSPA_HINT_DEFAULT_MASK) -
-		                LADSPA_HINT_DEFAULT_MINIMUM) /
-		        (LADSPA_HINT_DEFAULT_MAXIMUM - LADSPA_HINT_DEFAULT_MINIMUM);
-	}
-	if (LADSPA_IS_HINT_LOGARITHMIC(hint->HintDescriptor))
-		return expf(logf(hint->LowerBound) * (1 - along) + logf(hint->UpperBound) * along);
-	return hint->LowerBound * (1 - along) + hint->UpperBound * along;
-}
 
 TEST(every_label_has_a_port_for_every_row_with_its_range_and_default)
 {
@@ -60,9 +34,12 @@ TEST(every_label_has_a_port_for_every_row_with_its_range_and_default)
 			const LADSPA_PortRangeHint *hint = &plugin->PortRangeHints[port];
 
 			assert_string_equal(plugin->PortNames[port], info->key);
+			assert_true(LADSPA_IS_HINT_HAS_DEFAULT(hint->HintDescriptor));
 			assert_true(hint->LowerBound == info->min && hint->UpperBound == info->max);
-			assert_near(default_of(hint), info->def, 1e-5 * fabsf(info->def));
-			assert_true(velour_param_clamp(id, default_of(hint)) == info->def);
+			assert_near(ladspa_default(hint, 48000), info->def,
+			            1e-5 * fabsf(info->def));
+			assert_true(velour_param_clamp(id, ladspa_default(hint, 48000)) ==
+			            info->def);
 		}
 	}
 }
