@@ -20,8 +20,10 @@
 #define SIZE_SLACK_BYTES 16
 /* A program that writes to a pipe puts a size within this of 2 or 4 GiB. */
 #define PLACEHOLDER_MARGIN_BYTES (1LL << 24)
-/* What may follow the last frame of an MP3 file: tags, and the decoder's rounding. */
-#define MP3_TRAILER_BYTES 8192
+/* What may follow the last frame of a compressed file: tags, and the decoder's rounding. */
+#define TRAILER_BYTES 8192
+/* Some encoders overstate the length of an Ogg file by a packet or so. */
+#define OGG_SLACK_SECONDS 0.25
 
 static int type_of(const struct input *input)
 {
@@ -41,33 +43,56 @@ static bool is_placeholder(long long size)
 }
 
 /* Whether a WAV, W64 or AIFF header promises more bytes than the file has. */
-static bool is_shorter_than_its_header(const struct input *input)
+static bool is_shorter_than_its_header(const struct input *input, const char *log)
 {
 	static const char *const lines[] = { "\nRIFF :", "\nriff :", "\nFORM :", "Riff size :" };
-	char log[LOG_BYTES] = "";
-	long long promised;
-	struct stat status;
 
-	sf_command(input->file, SFC_GET_LOG_INFO, log, sizeof(log));
 	for (size_t i = 0; i < sizeof(lines) / sizeof(lines[0]); i++) {
 		const char *line = strstr(log, lines[i]);
+		long long promised = line ? strtoll(line + strlen(lines[i]), NULL, 10) : 0;
 
-		if (line && fstat(input->fd, &status) == 0) {
-			promised = strtoll(line + strlen(lines[i]), NULL, 10);
-			return promised > status.st_size + SIZE_SLACK_BYTES &&
+		if (line)
+			return promised > input->size + SIZE_SLACK_BYTES &&
 			       !is_placeholder(promised);
-		}
 	}
 	return false;
 }
 
+/* libsndfile 1.2.0 then gives no length; later versions only log it. */
+static bool is_ogg_with_no_end(const struct input *input, const char *log)
+{
+	return type_of(input) == SF_FORMAT_OGG &&
+	       (input->info.frames == SF_COUNT_MAX || strstr(log, "lacks an end-of-stream bit"));
+}
+
 static int check_start(const struct input *input, struct fault *fault)
 {
-	bool has_no_end = type_of(input) == SF_FORMAT_OGG && input->info.frames == SF_COUNT_MAX;
+	char log[LOG_BYTES] = "";
 
-	if (input->info.seekable && (has_no_end || is_shorter_than_its_header(input)))
+	sf_command(input->file, SFC_GET_LOG_INFO, log, sizeof(log));
+	if (input->info.seekable &&
+	    (is_ogg_with_no_end(input, log) || is_shorter_than_its_header(input, log)))
 		return damaged(input, "it is cut short", fault);
 	return 0;
+}
+
+static int unreadable_rest(const struct input *input, const char *cause, struct fault *fault)
+{
+	return fault_set(fault, -ENOTSUP,
+	                 "%s %s, so only part of it can be read; convert it to WAV or FLAC first",
+	                 input->path, cause);
+}
+
+static bool has_lost_audio(const struct input *input)
+{
+	sf_count_t missing = input_length(input) - input->frames_read;
+	char log[LOG_BYTES] = "";
+
+	if (missing <= 0 || type_of(input) != SF_FORMAT_OGG)
+		return missing > 0;
+	sf_command(input->file, SFC_GET_LOG_INFO, log, sizeof(log));
+	return strstr(log, "reports a hole") ||
+	       (double)missing > OGG_SLACK_SECONDS * input->info.samplerate;
 }
 
 static int check_end(const struct input *input, struct fault *fault)
@@ -76,24 +101,20 @@ static int check_end(const struct input *input, struct fault *fault)
 	bool guessed =
 		type_of(input) == SF_FORMAT_MPEG &&
 		sf_command(input->file, SFC_GET_BITRATE_MODE, NULL, 0) == SF_BITRATE_MODE_CONSTANT;
-	bool is_short = input->frames_read < input_length(input);
-	struct stat status;
+	bool has_more = input->size - lseek(input->fd, 0, SEEK_CUR) > TRAILER_BYTES;
 
-	if (is_short && !guessed)
-		return damaged(input, "part of its audio is missing", fault);
-	if (guessed && input->frames_read == input_length(input) &&
-	    fstat(input->fd, &status) == 0 &&
-	    status.st_size - lseek(input->fd, 0, SEEK_CUR) > MP3_TRAILER_BYTES)
-		return fault_set(fault, -ENOTSUP,
-		                 "%s does not state its length, so only part of it can be read; "
-		                 "convert it to WAV or FLAC first",
-		                 input->path);
+	if (has_lost_audio(input))
+		return guessed ? 0 : damaged(input, "part of its audio is missing", fault);
+	if (has_more && guessed)
+		return unreadable_rest(input, "does not state its length", fault);
+	if (has_more && type_of(input) == SF_FORMAT_OGG)
+		return unreadable_rest(input, "holds several streams", fault);
 	return 0;
 }
 
 int input_open(struct input *input, const char *path, struct fault *fault)
 {
-	struct stat status;
+	struct stat status = { 0 };
 
 	*input = (struct input){ .path = path, .fd = open(path, O_RDONLY | O_CLOEXEC) };
 	if (input->fd < 0)
@@ -102,6 +123,7 @@ int input_open(struct input *input, const char *path, struct fault *fault)
 		close(input->fd);
 		return fault_cannot(fault, -EISDIR, "read", path);
 	}
+	input->size = status.st_size;
 	/* From here on, libsndfile closes the descriptor, even when it fails. */
 	input->file = sf_open_fd(input->fd, SFM_READ, &input->info, SF_TRUE);
 	if (!input->file)

@@ -5,12 +5,14 @@
 #include <sndfile.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <sys/types.h>
 
 #include "settings/fault.h"
 
 struct input {
 	const char *path;
 	int fd;
+	off_t size;    /* in bytes; 0 for a pipe */
 	SNDFILE *file; /* NULL when it is not open */
 	SF_INFO info;
 	sf_count_t frames_read;

@@ -14,7 +14,7 @@ def test_an_installed_copy_has_its_presets_manual_and_completions(home):
     subprocess.run([prefix / "bin/velour-render", write("in.wav", noise()), "out.wav",
                     "--preset", "moved"], check=True)
 
-    assert "suppress.band4.gain" in (prefix / "share/man/man7/velour-keys.7").read_text()
+    assert "Speed of the movement" in (prefix / "share/man/man7/velour-keys.7").read_text()
     for name in ("man/man1/velourctl.1", "bash-completion/completions/velourctl", "velour/complete",
                  "zsh/site-functions/_velour", "fish/vendor_completions.d/velourctl.fish"):
         assert (prefix / "share" / name).stat().st_size > 0

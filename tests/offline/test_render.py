@@ -2,7 +2,9 @@
 
 import os
 import pty
+import struct
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -98,6 +100,22 @@ def test_ogg_surround_keeps_each_tone_on_its_speaker(source, target):
     assert list(abs(np.fft.rfft(back, RATE, axis=0)).argmax(axis=0)) == tones
     # Vorbis keeps the level of the LFE channel only roughly.
     assert back.std(axis=0) * 2 ** 0.5 == pytest.approx([0.1] * 2 + [0.2] * 4, rel=0.3)
+
+
+def test_an_ogg_file_that_overstates_its_length_a_little_is_read():
+    data = bytearray(write(Path("in.ogg"), noise(5), subtype="VORBIS").read_bytes())
+    page = memoryview(data)[data.rfind(b"OggS"):]
+    struct.pack_into("<q", page, 6, 5 * RATE + 3000)
+    struct.pack_into("<I", page, 22, 0)
+    checksum = 0
+    for byte in page:
+        checksum ^= byte << 24
+        for _ in range(8):
+            checksum = checksum << 1 ^ (0x104C11DB7 if checksum >> 31 else 0)
+    struct.pack_into("<I", page, 22, checksum)
+    Path("in.ogg").write_bytes(data)
+    run("in.ogg", "out.wav")
+    assert 5 * RATE <= len(read("out.wav")) < soundfile.info("in.ogg").frames
 
 
 def test_tags_and_the_speaker_layout_are_carried_over():

@@ -93,6 +93,14 @@ def test_a_file_with_a_hole_is_refused(suffix):
     assert_refused([source, "out.wav"], FAILED, f"{source} is damaged")
 
 
+@pytest.mark.parametrize("suffix", [".ogg", ".opus"])
+def test_ogg_files_that_were_joined_are_not_half_read(suffix):
+    for name in "ab":
+        run(write("long.wav", noise(3)), name + suffix)
+    Path("both.ogg").write_bytes(b"".join(Path(name + suffix).read_bytes() for name in "ab"))
+    assert_refused(["both.ogg", "out.wav"], FAILED, "both.ogg holds several streams")
+
+
 def test_an_mp3_with_no_index_is_read_whole_or_refused():
     """libsndfile guesses such a file's length from its first frame, and stops there."""
     fading = noise(10)
