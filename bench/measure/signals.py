@@ -50,7 +50,7 @@ def pink(seconds: float = 10, level: float = -20, seed: int = 1, rate: int = RAT
     white = fft.rfft(np.random.default_rng(seed).standard_normal((frames, 2)), axis=0)
     slope = np.where(hz >= 20, np.maximum(hz, 1) ** -0.5, 0)
     noise: Audio = fft.irfft(white * slope[:, None], frames, axis=0)
-    return noise * (from_db(level) / noise.std())
+    return noise * (from_db(level) / float(noise.std()))
 
 
 def bell(hz: float, gain: float, q: float, rate: int = RATE) -> tuple[Audio, Audio]:

@@ -102,7 +102,8 @@ def harm(audio: Audio, settings: Settings) -> Harm:
 @cache
 def _swept(octaves_a_second: float) -> tuple[Audio, Audio, Audio]:
     clean = pink(10, seed=2)
-    track = 500 * 2 ** (3 - abs((np.arange(len(clean)) / RATE * octaves_a_second) % 6 - 3))
+    octaves = np.arange(len(clean)) / RATE * octaves_a_second
+    track: Audio = 500 * np.exp2(3 - abs(octaves % 6 - 3))
     ringing, state = np.empty_like(clean), np.zeros((2, 2))
     for at in range(0, len(clean), 32):
         part = slice(at, at + 32)

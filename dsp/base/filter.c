@@ -16,7 +16,9 @@ void filter_append(struct filter *filter, struct section section)
 
 void filter_tune(struct filter *filter, uint32_t section, float hz, float rate)
 {
-	filter->pitch_target[section] = tanf(PI * smaller(hz / rate, HIGHEST_FRACTION_OF_RATE));
+	/* In double, because the last bit of tanf() differs between architectures. */
+	filter->pitch_target[section] =
+		(float)tan(M_PI * (double)smaller(hz / rate, HIGHEST_FRACTION_OF_RATE));
 }
 
 /* One sample through one section with trapezoidal integrators. */

@@ -23,7 +23,8 @@ static inline float db_to_gain(float db)
 /* The step of a one-pole smoother that is updated every `interval`. */
 static inline float one_pole(float interval, float time_constant)
 {
-	return -expm1f(-interval / time_constant);
+	/* In double, because the last bit of expm1f() differs between architectures. */
+	return (float)-expm1((double)(-interval / time_constant));
 }
 
 INLINE vec vround(vec x)

@@ -9,6 +9,8 @@
 #define CELL_CORNER_HZ 600.f
 #define CELLS_PER_OCTAVE 36.f
 
+#define DEEPEST_CUT_DB 60.f
+
 #define for_each_cell_vec(c) for (size_t c = 0; (c) < CELLS; (c) += LANES)
 
 struct cells {

@@ -13,6 +13,21 @@
 /* Each bin takes the mean cut over this many of its spacings to either side. */
 #define BIN_REACH 0.5f
 
+/*
+ * A cut that is both deep and narrow rings for longer than the filter lasts, and what is left after
+ * the fade has any depth at all. So the part beyond NARROW_DB is given the shape of a bell curve
+ * that the taps can hold, with a standard deviation of BELL_BINS.
+ */
+#define NARROW_DB 18.f
+#define BELL_BINS 5.f
+/*
+ * Where cells are narrower than this many bins, such a cut can still come out several decibels
+ * deeper than asked, so it keeps a margin to the deepest one allowed. Tuned on sines.
+ */
+#define EXACT_FROM_BINS 2.5f
+#define NARROW_MARGIN_DB 9.f
+#define LEAST_MARGIN_DB 0.5f
+
 static struct triangle bin_in_cells(const void *context, uint32_t bin)
 {
 	const struct design *self = context;
@@ -42,6 +57,45 @@ void design_init(struct design *self, uint32_t n_taps, float rate, struct pool *
 		self->turn.im[i] = -sinf(PI * (float)i / (2 * n));
 		self->fade[i] =
 			(1 + cosf(PI * fading)) / (2 * n); /* with the inverse FFT's 1 / N */
+	}
+}
+
+static vec deepest_cut(const struct design *self, size_t c)
+{
+	vec cell_hz = (cells_hz(c) + CELL_CORNER_HZ) * (LN2 / CELLS_PER_OCTAVE);
+	vec x = cell_hz / (EXACT_FROM_BINS * self->hz_per_bin);
+
+	return DEEPEST_CUT_DB - LEAST_MARGIN_DB - NARROW_MARGIN_DB / (1 + (x * x) * (x * x));
+}
+
+void design_fit(const struct design *self, struct cells *cut_db)
+{
+	if (peak_of(cut_db->at, CELLS) <= NARROW_DB)
+		return;
+
+	struct cells place, doublings;
+
+	for_each_cell_vec(c) {
+		store(place.at + c, cells_hz(c) / (BELL_BINS * self->hz_per_bin * sqrtf(2 * LN2)));
+		store(doublings.at + c, splat(-60));
+	}
+	for (size_t deep = 0; deep < CELLS; deep++) {
+		if (cut_db->at[deep] <= NARROW_DB)
+			continue;
+
+		vec top = vlog2(splat(cut_db->at[deep] - NARROW_DB));
+
+		for_each_cell_vec(c) {
+			vec away = load(place.at + c) - place.at[deep];
+
+			store(doublings.at + c, vmax(load(doublings.at + c), top - away * away));
+		}
+	}
+	for_each_cell_vec(c) {
+		vec db = vmin(load(cut_db->at + c), splat(NARROW_DB)) +
+		         vexp2(load(doublings.at + c));
+
+		store(cut_db->at + c, vmin(db, deepest_cut(self, c)));
 	}
 }
 

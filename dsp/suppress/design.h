@@ -23,6 +23,9 @@ struct design_space {
 void design_init(struct design *self, uint32_t n_taps, float rate, struct pool *pool)
 	PER_ISA(design_init);
 
+/* Widens the cuts that are too deep for their width. */
+void design_fit(const struct design *self, struct cells *cut_db) PER_ISA(design_fit);
+
 /* The taps of what the filter adds to its input, so that no cut is all zeros. */
 void design_taps(const struct design *self, const struct design_space *space,
                  const struct cells *cut_db, float *taps) PER_ISA(design_taps);

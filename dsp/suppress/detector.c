@@ -115,12 +115,19 @@ INLINE vec knee(vec x)
 	return corner * corner * (1 / (4 * KNEE_DB)) + vmax(x - KNEE_DB, splat(0));
 }
 
-INLINE vec approach(float *state, vec target, vec step)
+INLINE vec step_toward(const struct ballistics *steps, size_t c, vec now, vec target)
 {
-	vec next = lerp(load(state), target, step);
+	return pick(target > now, load(steps->rise.at + c), load(steps->fall.at + c));
+}
 
-	store(state, next);
-	return next;
+INLINE void approach(struct cells *state, size_t c, vec target, vec step)
+{
+	store(state->at + c, lerp(load(state->at + c), target, step));
+}
+
+INLINE void follow(struct cells *state, size_t c, vec target, const struct ballistics *steps)
+{
+	approach(state, c, target, step_toward(steps, c, load(state->at + c), target));
 }
 
 /* Updates both levels, gives the fast one in dB under the loudest cell, and returns that cell's. */
@@ -128,8 +135,8 @@ static float follow_levels(struct detector *self, const struct tuning *tuning,
                            const struct cells *power, struct cells *level)
 {
 	for_each_cell_vec(c)
-		approach(self->fast.at + c, load(power->at + c) * load(tuning->tilt.at + c),
-		         load(tuning->fast_step.at + c));
+		follow(&self->fast, c, load(power->at + c) * load(tuning->tilt.at + c),
+		       &tuning->fast);
 
 	float loudest = peak_of(self->fast.at, CELLS), to_relative = 1 / loudest;
 
@@ -138,9 +145,7 @@ static float follow_levels(struct detector *self, const struct tuning *tuning,
 		vec db = vmax(DB_PER_DOUBLING * vlog2(relative), splat(-RANGE_DB));
 
 		store(level->at + c, db);
-		approach(self->slow.at + c, db,
-		         pick(db > load(self->slow.at + c), splat(tuning->slow_rise_step),
-		              splat(tuning->slow_fall_step)));
+		follow(&self->slow, c, db, &tuning->slow);
 	}
 	return DB_PER_DOUBLING * vlog2(splat(loudest))[0];
 }
@@ -187,9 +192,7 @@ static void widen_and_follow(struct detector *self, const struct tuning *tuning,
 		for (size_t k = 1; k <= tuning->skirt_cells; k++)
 			db = vmax(db, vmax(load(at - k), load(at + k)) * tuning->skirt[k - 1]);
 		db = vmin(db * load(tuning->weight[channel].at + c), deepest);
-		approach(self->wanted.at + c, db,
-		         pick(db > load(self->wanted.at + c), load(tuning->attack_step.at + c),
-		              load(tuning->release_step.at + c)));
+		follow(&self->wanted, c, db, &tuning->cut);
 	}
 }
 
@@ -237,8 +240,7 @@ void detector_update(struct detector *self, const struct tuning *tuning, size_t 
 	widen_and_follow(self, tuning, channel, &peaks);
 
 	for_each_cell_vec(c)
-		approach(self->loudness.at + c,
-		         load(played->at + c) * load(tuning->loudness.at + c),
+		approach(&self->loudness, c, load(played->at + c) * load(tuning->loudness.at + c),
 		         splat(tuning->loudness_step));
 
 	float share = tuning->most_loudness_loss > 0 ? guard(self, tuning->most_loudness_loss) : 1;

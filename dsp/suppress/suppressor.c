@@ -127,6 +127,7 @@ static void detect(struct suppressor *self)
 	for (size_t c = 0; c < self->n_channels; c++) {
 		detector_update(&self->detector[c], &self->tuning, c, &self->heard[c],
 		                &self->played[c]);
+		design_fit(&self->design[self->oversampling], &self->detector[c].cut);
 		if (peak_of(self->detector[c].cut.at, CELLS) >= LEAST_CUT_DB)
 			next->n_firs = self->n_channels;
 	}

@@ -12,7 +12,8 @@
 #define LOUDNESS_SECONDS 0.05f
 
 /* From the middle of a control to either end, in doublings of time. */
-#define BALLISTICS_OCTAVES 4.f
+#define CUT_OCTAVES 4.f
+#define FAST_OCTAVES 1.5f
 #define SLOW_OCTAVES 2.f
 
 /* A control's effect at evenly spaced settings, joined by straight lines. */
@@ -79,12 +80,15 @@ static void set_times(struct tuning *tuning, const float *value, float hop)
 	float attack = 2 * position(value, VELOUR_SUPPRESS_ATTACK) - 1;
 	float release = 2 * position(value, VELOUR_SUPPRESS_RELEASE) - 1;
 
-	set_steps(&tuning->fast_step, hop, FAST_SECONDS);
-	set_steps(&tuning->attack_step, hop, ATTACK_SECONDS * exp2f(BALLISTICS_OCTAVES * attack));
-	set_steps(&tuning->release_step, hop,
-	          RELEASE_SECONDS * exp2f(BALLISTICS_OCTAVES * release));
-	tuning->slow_rise_step = one_pole(hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * attack));
-	tuning->slow_fall_step = one_pole(hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * release));
+	/* The fast level only gets quicker: slower, it would smear a moving peak until none is
+	 * left. */
+	set_steps(&tuning->fast.rise, hop, FAST_SECONDS * exp2f(FAST_OCTAVES * smaller(attack, 0)));
+	set_steps(&tuning->fast.fall, hop,
+	          FAST_SECONDS * exp2f(FAST_OCTAVES * smaller(release, 0)));
+	set_steps(&tuning->slow.rise, hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * attack));
+	set_steps(&tuning->slow.fall, hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * release));
+	set_steps(&tuning->cut.rise, hop, ATTACK_SECONDS * exp2f(CUT_OCTAVES * attack));
+	set_steps(&tuning->cut.fall, hop, RELEASE_SECONDS * exp2f(CUT_OCTAVES * release));
 	tuning->loudness_step = one_pole(hop, LOUDNESS_SECONDS);
 }
 

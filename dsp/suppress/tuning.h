@@ -4,17 +4,20 @@
 
 #include "dsp/suppress/cells.h"
 
-#define DEEPEST_CUT_DB 60.f
 #define WIDEST_SKIRT 8
+
+/* The steps of a one-pole smoother, for one hop. */
+struct ballistics {
+	struct cells rise, fall;
+};
 
 struct tuning {
 	/* Fixed for a rate. */
 	struct cells tilt;     /* flattens pink noise */
 	struct cells loudness; /* turns a cell's mean power into K-weighted energy */
 
-	/* Steps of one-pole smoothers, for one hop. */
-	struct cells fast_step, attack_step, release_step;
-	float slow_rise_step, slow_fall_step, loudness_step;
+	struct ballistics fast, slow, cut;
+	float loudness_step;
 
 	bool hard;
 	float input_trim;

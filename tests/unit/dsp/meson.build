@@ -20,3 +20,6 @@ foreach name : ['action', 'bass', 'chorus', 'clicks', 'engine', 'ladspa', 'limit
     timeout: 900,
   )
 endforeach
+
+executable('print-output', 'print-output.c', link_with: rig_lib,
+  dependencies: [dsp_dep, cmocka_dep])
