@@ -13,10 +13,18 @@ template_parts = files(
   'templates/parts/editing',
   'templates/parts/filter-chain-args',
   'templates/parts/native-args',
+  'templates/parts/output-props',
+  'templates/parts/sink-props',
   'templates/parts/streams',
 )
 
-generated = ['parameters.md', 'filter-chain.conf', 'drop-in-filter-chain.conf', 'example-eq.conf']
+generated = [
+  'parameters.md',
+  'filter-chain.conf',
+  'drop-in-filter-chain.conf',
+  'example-ducking.conf',
+  'example-eq.conf',
+]
 if get_option('native')
   generated += ['native.conf', 'drop-in-native.conf']
 endif

@@ -36,11 +36,12 @@ class Graph:
         node = self.node(name)
         return str(node["info"]["state"]) if node else None
 
-    def links(self) -> set[tuple[str, str]]:
+    def links(self, playing: bool = False) -> set[tuple[str, str]]:
         """The names of each pair of linked nodes, the source first."""
         names = {node["id"]: node["info"]["props"].get("node.name") for node in self.all("Node")}
         ends = [(names.get(link["info"]["output-node-id"]),
-                 names.get(link["info"]["input-node-id"])) for link in self.all("Link")]
+                 names.get(link["info"]["input-node-id"])) for link in self.all("Link")
+                if not playing or link["info"]["state"] == "active"]
         return {(source, sink) for source, sink in ends if source and sink}
 
     def props(self, name: str) -> Object:

@@ -36,6 +36,12 @@ def _version(program: str) -> tuple[int, ...]:
     return tuple(int(part) for part in re.findall(r"(\d+)\.(\d+)\.(\d+)", text)[-1])
 
 
+@functools.cache
+def _folder(package: str, variable: str) -> str:
+    return subprocess.check_output(["pkg-config", "--variable", variable, package],
+                                   text=True).strip()
+
+
 class PipeWire(Sandbox):
     """Starts with one stereo sink, "speakers"."""
 
@@ -132,6 +138,7 @@ class PipeWire(Sandbox):
         return round(float(max(self.graph().props(name)["channelVolumes"]) ** (1 / 3)), 3)
 
     def set_volume(self, name: str, volume: float) -> None:
+        self._wake(name)
         self.run("wpctl", "set-volume", self.node(name)["id"], volume)
         wait_for(lambda: abs(self.volume(name) - volume) < 0.005, f"the volume of {name}")
 
@@ -139,6 +146,7 @@ class PipeWire(Sandbox):
         return bool(self.graph().props(name)["mute"])
 
     def set_mute(self, name: str, mute: bool) -> None:
+        self._wake(name)
         self.run("wpctl", "set-mute", self.node(name)["id"], int(mute))
         wait_for(lambda: self.muted(name) == mute, f"the mute of {name}")
 
@@ -166,7 +174,21 @@ class PipeWire(Sandbox):
     @staticmethod
     def plugin_env() -> dict[str, str]:
         """What lets a process find the plugins of the build tree."""
-        return {"LADSPA_PATH": str(BUILD / "ladspa")}
+        return {
+            "LADSPA_PATH": f"{BUILD}/ladspa",
+            "SPA_PLUGIN_DIR": f"{BUILD}/spa-plugin:{_folder('libspa-0.2', 'plugindir')}",
+            "PIPEWIRE_MODULE_DIR":
+                f"{BUILD}/spa-plugin/module:{_folder('libpipewire-0.3', 'moduledir')}",
+        }
+
+    def _wake(self, name: str) -> None:
+        """PipeWire 1.4 doesn't announce the volume of a null sink that has never run."""
+        if self.version[:2] == (1, 4) and self.graph().state(name) == "suspended":
+            recorder = self.spawn("pw-record", "--target", name, "-P",
+                                  "{ stream.capture.sink = true }", self.dir / "wake.wav")
+            wait_for(lambda: self.graph().state(name) == "running", f"{name} to run")
+            recorder.kill()
+            wait_for(lambda: self.graph().state(name) != "running", f"{name} to stop")
 
     @staticmethod
     def _sink_props(name: str, layout: str, rate: int | None, priority: int) -> Object:

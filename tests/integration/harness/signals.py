@@ -49,3 +49,12 @@ def tone_db(audio: Audio, hz: float, channel: int = 0, rate: int = RATE) -> floa
     window = np.hanning(len(audio))
     probe = window * np.exp(-2j * np.pi * hz * np.arange(len(audio)) / rate)
     return db(float(2 * abs(np.sum(audio[:, channel] * probe)) / window.sum()))
+
+
+def band_db(audio: Audio, low_hz: float, high_hz: float, rate: int = RATE) -> float:
+    """The RMS level in dBFS of a band, over all channels."""
+    window = np.hanning(len(audio))
+    power = np.abs(np.fft.rfft(audio * window[:, None], axis=0)) ** 2
+    hz = np.fft.rfftfreq(len(audio), 1 / rate)
+    band = power[(hz >= low_hz) & (hz < high_hz)].sum(axis=0).mean()
+    return db(float(np.sqrt(2 * band / (len(audio) * np.sum(window ** 2)))))

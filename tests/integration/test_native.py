@@ -1,0 +1,190 @@
+"""What the native module adds: latency reports, whole tails, layouts, and staying power."""
+
+import time
+
+import numpy as np
+import pytest
+
+from harness import LAYOUTS, Recorder, play, play_and_record, wait_for
+from harness.engines import ALL_EFFECTS, config, offline
+from harness.signals import noise, peak_db, sine, tone_db, tones, trim
+
+HALL = {"room.enabled": 1, "room.size": 25, "room.mix": 100}
+GAIN_ONLY = {"suppress.enabled": 0, "bass.enabled": 0, "input.gain": -6}
+CHANNEL_HZ = [500, 700, 1100, 1300, 1700, 1900, 2300, 2900]
+
+
+def start(pipewire, values=None, layout="stereo"):
+    """Starts the module in front of a device with that layout, and returns the device's name."""
+    device = "speakers"
+    if layout != "stereo":
+        device = "card"
+        pipewire.add_sink(device, layout, priority=2000)
+        wait_for(lambda: pipewire.default_sink() == device, "the new device")
+    position = {"audio.position": f"[ {' '.join(LAYOUTS[layout])} ]"}
+    pipewire.start_filter(config(pipewire, "native", position | (values or {})))
+    pipewire.wait_for_link("velour.output", device)
+    return device
+
+
+def latency_seen_by(pipewire, app):
+    """In frames, from the app's port to the device."""
+    ports = pipewire.graph().ports(app, "output")
+    return next((latency["minRate"] for port in ports[:1]
+                 for latency in port["info"]["params"]["Latency"]
+                 if latency["direction"] == "Input"), None)
+
+
+def measured_delay(pipewire):
+    """Records Velour's input and the device in one stream, so that the two share a clock."""
+    pipewire.add_sink("both", priority=0)
+    pipewire.run("pw-link", "app:output_FL", "both:playback_FL")
+    pipewire.run("pw-link", "velour.output:output_FL", "both:playback_FR")
+    recorder = Recorder(pipewire, "both")
+    wait_for(lambda: recorder.take(0.1).all(), "both signals")
+    before, after = recorder.take(0.25).T
+    recorder.stop()
+    pipewire.remove_sink("both")
+    return int(np.argmax(np.correlate(after, before[:4096], "valid")))
+
+
+def test_the_latency_that_an_app_sees_is_the_measured_delay(pipewire):
+    start(pipewire)
+    play(pipewire, noise(60))
+    pipewire.wait_for_link("app", "velour")
+    for enabled, frames in [(1, 96), (0, 0), (1, 96)]:
+        pipewire.set_controls({"enabled": enabled})
+        wait_for(lambda: latency_seen_by(pipewire, "app") == frames, f"a report of {frames} frames")
+        wait_for(lambda: measured_delay(pipewire) == frames, f"a delay of {frames} frames")
+
+
+def test_the_tail_is_whole_and_then_everything_sleeps(pipewire):
+    pipewire.add_sink("card", priority=2000, props={"session.suspend-timeout-seconds": 0.2})
+    wait_for(lambda: pipewire.default_sink() == "card", "the new device")
+    process = pipewire.start_filter(config(pipewire, "native", HALL))
+    recorder = Recorder(pipewire, "card", passive=True)
+    burst = noise(0.1, dbfs=-15)
+    play(pipewire, burst).wait()
+    wait_for(lambda: pipewire.graph().state("card") == "suspended", "the device to suspend")
+
+    expected = offline(pipewire, burst, recorder.audio(), HALL, seconds_after=10)
+    assert 1 < len(expected) / pipewire.rate < 10
+    assert np.array_equal(trim(recorder.audio()), expected)
+
+    def sleeps():
+        before = pipewire.wakeups(process.pid)
+        time.sleep(1)
+        return pipewire.wakeups(process.pid) == before
+
+    wait_for(sleeps, "a second with no wake-up", timeout=3)
+
+
+def test_a_tail_that_was_cut_off_does_not_come_out_later(pipewire):
+    start(pipewire, HALL | {"room.size": 100})
+    play(pipewire, noise(0.2, dbfs=-15)).wait()
+    assert pipewire.graph().state("velour") == "running"
+    pipewire.run("pw-link", "-d", "velour.meters:hold", "velour:playback_FL")
+    wait_for(lambda: pipewire.graph().state("velour") != "running", "the sink to stop")
+    recorder = Recorder(pipewire, passive=True)
+    play(pipewire, np.zeros((pipewire.rate // 2, 2), np.float32)).wait()
+    assert len(recorder.audio()) > pipewire.rate // 4
+    assert not recorder.audio().any()
+
+
+@pytest.mark.parametrize("layout", ["5.1", "7.1"])
+def test_each_tone_stays_on_its_channel_with_the_same_delay(pipewire, layout):
+    device = start(pipewire, ALL_EFFECTS, layout)
+    audio = tones(CHANNEL_HZ[:len(LAYOUTS[layout])], 0.5)
+    heard = trim(play_and_record(pipewire, audio, device))
+    front = offline(pipewire, audio[:, :2], heard, ALL_EFFECTS)
+    assert len(front) > 0.49 * pipewire.rate
+    assert np.array_equal(heard[:len(front), :2], front)
+    # A sine starts at 0, so the trimmed recording starts at its second sample.
+    assert np.array_equal(heard[:len(audio) - 1, 2:], audio[1:, 2:])
+
+
+def test_the_front_pair_is_found_wherever_it_stands(pipewire):
+    device = start(pipewire, GAIN_ONLY | {"audio.position": "[ FC LFE FR FL RL RR ]"}, "5.1")
+    heard = trim(play_and_record(pipewire, tones(CHANNEL_HZ[:6], 0.4), device))[:14400]
+    levels = [tone_db(heard, hz, channel) for channel, hz in enumerate(CHANNEL_HZ[:6])]
+    assert levels == pytest.approx([-36, -36, -30, -30, -30, -30], abs=0.05)
+
+
+def test_mono_is_processed_as_two_equal_channels(pipewire):
+    device = start(pipewire, layout="mono")
+    audio = noise(0.5, channels=1)
+    heard = trim(play_and_record(pipewire, audio, device))
+    expected = offline(pipewire, audio.repeat(2, axis=1), heard.repeat(2, axis=1), {})
+    assert len(expected) > 0.49 * pipewire.rate
+    assert np.array_equal(heard[:len(expected), 0], expected[:, 0])
+
+
+def test_the_tuning_follows_changes_of_rate_and_quantum(pipewire):
+    """The middle of the bass shelf is where a wrong rate shows most."""
+    start(pipewire, {"suppress.enabled": 0, "bass.gain": 10})
+    play(pipewire, sine(140, 90, dbfs=-50))
+    for rate, quantum in [(96000, 2048), (16000, 512), (44100, 4096), (48000, 512)]:
+        pipewire.set_clock(rate, quantum)
+        recorder = Recorder(pipewire)
+        wait_for(lambda: 4.8 < tone_db(recorder.take(0.3), 140, rate=rate) + 50 < 5.3,
+                 f"the shelf's middle at {rate} Hz")
+        wait_for(lambda: latency_seen_by(pipewire, "app") == rate // 500, "2 ms of latency")
+        recorder.stop()
+
+
+def test_fifty_swaps_of_device_leave_sound_and_no_feedback(pipewire):
+    start(pipewire, GAIN_ONLY)
+    play(pipewire, sine(1000, 120))
+    node = pipewire.node("velour")["info"]["props"]["object.serial"]
+
+    def follows(device):
+        graph = pipewire.graph()
+        assert ("velour.output", "velour") not in graph.links()
+        return {("app", "velour"), ("velour.output", device)} <= graph.links(playing=True)
+
+    def assert_sound(device):
+        recorder = Recorder(pipewire, device)
+        # The gain of a downmix to mono differs between versions.
+        wait_for(lambda: -36.1 < tone_db(recorder.take(0.1), 1000) < -32.9, f"sound on {device}")
+        assert peak_db(recorder.stop()) < -30
+
+    for swap in range(25):
+        pipewire.add_sink("headset", "mono", rate=16000, priority=2000)
+        wait_for(lambda: follows("headset"), "the output to follow the headset")
+        if swap % 12 == 0:
+            assert_sound("headset")
+        pipewire.remove_sink("headset")
+        wait_for(lambda: follows("speakers"), "the output to come back")
+    assert_sound("speakers")
+    assert pipewire.node("velour")["info"]["props"]["object.serial"] == node
+
+
+@pytest.mark.parametrize("key, value, named", [
+    ("bass.gain", "5dB", "bass.gain = 5dB"),
+    ("bass.gain", "21", "from 0 to 20"),
+    ("bass.gain", "nan", "bass.gain = nan"),
+    ("bass.gain", "5 bass.gian = 3", "bass.gian after bass.gain"),
+    ("suppress.mode", "0.5", "whole number"),
+    ("audio.position", "[ FL LEFT ]", "audio.position"),
+    ("audio.position", "[ FL FL ]", "audio.position"),
+    ("audio.position", "[ FL FR FC LFE RL RR SL SR RC ]", "audio.position"),
+    ("audio.position", "[ FL FR ] audio.channels = 6", "audio.channels"),
+    ("audio.position", "[ FL FR ] controls = { }", "controls"),
+])
+def test_a_bad_argument_is_named_and_the_desktop_keeps_its_sound(pipewire, key, value, named):
+    result = pipewire.run("pipewire", "-c", config(pipewire, "native", {key: value}),
+                          env=pipewire.plugin_env(), check=False)
+    assert result.returncode > 0
+    assert any("velour: " in line and named in line for line in result.stderr.splitlines())
+    assert np.array_equal(trim(play_and_record(pipewire, noise(0.05))), noise(0.05))
+
+
+@pytest.mark.parametrize("server_first", [False, True])
+def test_the_module_leaves_cleanly_in_the_middle_of_a_stream(pipewire, server_first):
+    process = pipewire.start_filter(config(pipewire, "native"))
+    play(pipewire, noise(30))
+    pipewire.wait_for_link("velour.meters", "velour")
+    if server_first:
+        pipewire.stop_server()
+    process.terminate()
+    assert process.wait(20) == 0
