@@ -5,12 +5,13 @@ endif
 # Any compiler checks the targets; only the build that scripts/fuzz sets up can link them.
 fuzzing = get_option('c_args').contains('-fsanitize=fuzzer-no-link')
 
-foreach name, needs : {
-  'value': settings_dep,
-  'preset': settings_dep,
-  'state': settings_dep,
-  'config': settings_dep,
-}
+targets = {'value': settings_dep, 'preset': settings_dep, 'state': settings_dep,
+  'config': settings_dep}
+if get_option('native')
+  targets += {'props': spa_common_dep}
+endif
+
+foreach name, needs : targets
   build_target('fuzz-' + name, 'fuzz-' + name + '.c',
     target_type: fuzzing ? 'executable' : 'static_library',
     dependencies: needs,
