@@ -13,9 +13,9 @@ static const float CENTRE_SECONDS[2] = { 0.015f, 0.023f };
 
 /*
  * A change of swing bends the pitch, so it is slow. With the fastest oscillator, a delay then moves
- * by less than one frame across a GROUP, as read_voice() needs.
+ * by less than half a frame in half a GROUP, as read_voice() needs.
  */
-#define SWING_RAMP_SECONDS 0.05f
+#define SWING_RAMP_SECONDS 0.06f
 
 #define TURN 0x1p32f
 
@@ -82,7 +82,7 @@ void chorus_advance(struct chorus *chorus, const struct controls *controls)
 INLINE vec read_voice(const struct delay *delay, uint32_t frame, uint32_t lag, vec offset)
 {
 	vec whole = vround(offset - 0.5f), t = offset - whole;
-	float least = -largest_lane(-whole);
+	float least = vround(offset - 1)[LANES / 2];
 	ivec further = whole > least;
 	const float *x = delay_tap(delay, frame, lag + (uint32_t)(int32_t)least + 3);
 	vec tap[4]; /* newest first */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Stockham's self-sorting FFT. A first pass of radix 8 leaves eight interleaved transforms, so
- * every later pass works on whole vectors. Those are of radix 4, and the last of radix 4 or 8.
+ * every later pass works on whole vectors.
  */
 #include "dsp/base/fft.h"
 
@@ -13,6 +13,12 @@ static void put_twiddle(float *re, float *im, size_t numerator, size_t denominat
 
 	*re = (float)cos(angle);
 	*im = (float)sin(angle);
+}
+
+/* For the next pass, while the transforms are `length` long. */
+INLINE size_t radix_for(size_t length)
+{
+	return length == 4 || length == 16 ? 4 : 8;
 }
 
 /* The twiddles lie in the order in which the passes read them. */
@@ -27,9 +33,9 @@ void fft_init(struct fft *fft, uint32_t size, struct pool *pool)
 		for (size_t k = 1; k < 8; k++, w += 2 * (size_t)GROUP)
 			for (size_t i = 0; i < GROUP; i++)
 				put_twiddle(w + i, w + GROUP + i, k * (group + i), size);
-	for (size_t length = size / 8; length > 8; length /= 4)
-		for (size_t p = 0; p < length / 4; p++)
-			for (size_t k = 1; k < 4; k++, w += 2)
+	for (size_t length = size / 8; length > 1; length /= radix_for(length))
+		for (size_t p = 1; p < length / radix_for(length); p++)
+			for (size_t k = 1; k < radix_for(length); k++, w += 2)
 				put_twiddle(w, w + 1, k * p, length);
 }
 
@@ -125,77 +131,60 @@ INLINE const float *first_pass(size_t size, const float *w, struct split in, str
 	return w;
 }
 
-INLINE void middle_column(size_t quarter, size_t count, const struct cvec *twiddle, size_t from,
-                          struct split in, struct split out)
+INLINE void dft(size_t radix, struct cvec x[8])
 {
-	for (size_t i = 0; i < count; i += LANES) {
-		struct cvec x[4];
-
-		UNROLL
-		for (size_t k = 0; k < 4; k++)
-			x[k] = cload(in, from + i + k * quarter);
+	if (radix == 4)
 		dft4(x);
-		UNROLL
-		for (size_t k = 0; k < 4; k++)
-			cstore(out, 4 * from + k * count + i,
-			       k > 0 && twiddle ? cmul(x[k], twiddle[k - 1]) : x[k]);
-	}
+	else
+		dft8(x);
 }
 
-/* Splits each of `count` interleaved transforms into four. */
-INLINE const float *middle_pass(size_t size, size_t count, const float *w, struct split in,
-                                struct split out)
-{
-	middle_column(size / 4, count, NULL, 0, in, out);
-	w += 6;
-	for (size_t from = count; from < size / 4; from += count, w += 6) {
-		struct cvec twiddle[3];
-
-		UNROLL
-		for (size_t k = 0; k < 3; k++)
-			twiddle[k] = (struct cvec){ splat(w[2 * k]), splat(w[2 * k + 1]) };
-		middle_column(size / 4, count, twiddle, from, in, out);
-	}
-	return w;
-}
-
-/* Works in place too. */
-INLINE void last_pass(size_t count, size_t radix, struct split in, struct split out)
+/* One butterfly of each of `count` interleaved transforms. With no `w`, its twiddles are all 1. */
+INLINE void butterflies(size_t size, size_t radix, size_t count, size_t from, const float *w,
+                        struct split in, struct split out)
 {
 	for (size_t i = 0; i < count; i += LANES) {
 		struct cvec x[8];
 
 		UNROLL
 		for (size_t k = 0; k < radix; k++)
-			x[k] = cload(in, i + k * count);
-		if (radix == 4)
-			dft4(x);
-		else
-			dft8(x);
+			x[k] = cload(in, from + i + k * (size / radix));
+		dft(radix, x);
 		UNROLL
-		for (size_t k = 0; k < radix; k++)
-			cstore(out, i + k * count, x[k]);
+		for (size_t k = 0; k < radix; k++) {
+			if (w && k > 0)
+				x[k] = cmul(x[k], (struct cvec){ splat(w[2 * k - 2]),
+				                                 splat(w[2 * k - 1]) });
+			cstore(out, radix * from + k * count + i, x[k]);
+		}
 	}
+}
+
+/* Splits each of `count` interleaved transforms into `radix`. The last pass works in place too. */
+INLINE const float *later_pass(size_t size, size_t radix, size_t count, const float *w,
+                               struct split in, struct split out)
+{
+	butterflies(size, radix, count, 0, NULL, in, out);
+	for (size_t from = count; from < size / radix; from += count, w += 2 * (radix - 1))
+		butterflies(size, radix, count, from, w, in, out);
+	return w;
 }
 
 INLINE void transform(size_t size, const float *w, struct split in, struct split out,
                       struct split scratch)
 {
-	struct split from = scratch, to = out;
-	size_t count = 8;
+	struct split from = scratch;
 
 	w = first_pass(size, w, in, scratch);
-	for (; size > 8 * count; count *= 4) {
-		struct split done = to;
+	for (size_t count = 8; count < size;) {
+		size_t radix = radix_for(size / count);
+		struct split to = count * radix == size || from.re == scratch.re ? out : scratch;
 
-		w = middle_pass(size, count, w, from, to);
-		to = from;
-		from = done;
+		w = radix == 4 ? later_pass(size, 4, count, w, from, to)
+		               : later_pass(size, 8, count, w, from, to);
+		from = to;
+		count *= radix;
 	}
-	if (size == 4 * count)
-		last_pass(count, 4, from, out);
-	else
-		last_pass(count, 8, from, out);
 }
 
 void fft_forward(const struct fft *fft, struct split in, struct split out, struct split scratch)

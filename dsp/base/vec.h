@@ -107,10 +107,12 @@ INLINE vec lerp(vec from, vec to, vec along)
 #if LANES == 8
 #define LANE_INDEX ((vec){ 0, 1, 2, 3, 4, 5, 6, 7 })
 #define REVERSED 7, 6, 5, 4, 3, 2, 1, 0
+#define EVERY_OTHER(a) a, (a) + 2, (a) + 4, (a) + 6, (a) + 8, (a) + 10, (a) + 12, (a) + 14
 #define IN_EACH_QUAD(a, b, c, d) a, b, c, d, (a) + 4, (b) + 4, (c) + 4, (d) + 4
 #else
 #define LANE_INDEX ((vec){ 0, 1, 2, 3 })
 #define REVERSED 3, 2, 1, 0
+#define EVERY_OTHER(a) a, (a) + 2, (a) + 4, (a) + 6
 #define IN_EACH_QUAD(a, b, c, d) a, b, c, d
 #endif
 

@@ -5,40 +5,47 @@
 #include "dsp/base/fft.h"
 #include "dsp/base/tick.h"
 
-#define CONVOLVER_BINS (2 * (size_t)TICK)
+/* The past, in blocks of one size. Each spectrum has twice as many bins as a block has frames. */
+struct tier {
+	uint32_t block;
+	struct fft fft;
+	struct split input; /* the present block, between zeros that are never written */
+	struct split scratch;
+	float *past; /* a ring of spectra */
+	uint32_t n_past, newest;
+};
 
-struct partition {
-	ALIGNED float re[CONVOLVER_BINS];
-	float im[CONVOLVER_BINS];
+struct convolver {
+	/* Blocks of a tick. With a second tier, they only reach back to the start of its block. */
+	struct tier tier[2];
+	uint32_t n_tiers;
+	uint32_t at; /* this tick's place in the longest block, in frames */
 };
 
 struct fir {
 	ALIGNED float head[TICK];
-	struct stereo tail; /* what earlier ticks add to this one */
-	uint32_t n_partitions;
-	struct partition *partitions;
+	uint32_t n_taps;
+	struct fir_tier {
+		float *partitions;
+		struct split tail; /* its second half is what earlier blocks add to this one */
+	} tier[2];
 };
 
-struct convolver {
-	/* This tick's input, between zeros that are never written. */
-	struct {
-		ALIGNED float all[GROUP + CONVOLVER_BINS];
-	} input[2];
-	struct fft fft;
-	struct partition *past; /* the spectra of earlier ticks, in a ring */
-	uint32_t n_past, newest;
-};
-
-/* `most_taps` is a power of two. */
-void convolver_init(struct convolver *self, uint32_t most_taps, struct pool *pool)
+/* The longest block and `most_taps` are powers of two. */
+void convolver_init(struct convolver *self, uint32_t block, uint32_t most_taps, struct pool *pool)
 	PER_ISA(convolver_init);
 void convolver_clear(struct convolver *self) PER_ISA(convolver_clear);
 void convolver_advance(struct convolver *self) PER_ISA(convolver_advance);
 void convolver_feed(struct convolver *self, const struct stereo *audio) PER_ISA(convolver_feed);
 
-void fir_init(struct fir *fir, uint32_t most_taps, struct pool *pool) PER_ISA(fir_init);
+/* A filter can only come into use at the start of a block of this many frames. */
+static inline uint32_t convolver_block(const struct convolver *self)
+{
+	return self->tier[self->n_tiers - 1].block;
+}
 
-/* `taps` must be followed by a tick of zeros. */
+void fir_init(struct fir *fir, const struct convolver *convolver, struct pool *pool)
+	PER_ISA(fir_init);
 void fir_load(struct fir *fir, const struct convolver *convolver, const float *taps,
               uint32_t n_taps) PER_ISA(fir_load);
 

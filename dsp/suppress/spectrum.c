@@ -3,6 +3,8 @@
 #include "dsp/suppress/spectrum.h"
 
 #define WINDOW_SECONDS (2048.f / 48000)
+/* The cells end at 23 kHz, so higher rates are halved down to about this before the FFT. */
+#define ANALYSIS_RATE 44100.f
 
 static struct triangle cell_in_bins(const void *context, uint32_t cell)
 {
@@ -18,19 +20,51 @@ void spectrum_init(struct spectrum *self, float rate, struct pool *pool)
 {
 	self->length = TICK * frames_in(WINDOW_SECONDS / TICK, rate);
 
-	uint32_t size = power_of_two_from(self->length);
+	self->padded = power_of_two_from(self->length);
+	self->bins_per_hz = (float)self->padded / rate;
 
-	self->bins_per_hz = (float)size / rate;
+	uint32_t size = self->padded;
+
+	while ((float)size / self->bins_per_hz >= 1.99f * ANALYSIS_RATE)
+		size /= 2;
 	fft_init(&self->fft, size, pool);
 	regrid_init(&self->to_cells, size / 2, CELLS, cell_in_bins, self, pool);
-	self->bins = split_take(pool, size + 1);
-	self->scratch = split_take(pool, size);
+	self->bins = split_take(pool, self->padded + 1);
+	self->scratch = split_take(pool, self->padded);
 	self->window = pool_floats(pool, self->length);
 
 	/* Hann, scaled so that sums of a bin and its mirror image need no more scaling. */
 	for (uint32_t i = 0; self->window && i < self->length; i++)
 		self->window[i] = (1 - cosf(2 * PI * ((float)i + 0.5f) / (float)self->length)) /
 		                  (float)self->length;
+}
+
+/*
+ * Halves the rate of `n` windowed samples and doubles their level, which keeps their spectrum as it
+ * is. Each even sample is added to its own estimate from the odd ones, by Lagrange's formula: that
+ * cancels what would alias.
+ */
+static void halve(float *x, size_t n, float *scratch)
+{
+	static const float weight[] = { 1225.f / 2048, -245.f / 2048, 49.f / 2048, -5.f / 2048 };
+	float *odd = scratch + GROUP;
+
+	memset(scratch, 0, GROUP * sizeof(float));
+	memset(odd + n / 2, 0, GROUP * sizeof(float));
+	for (size_t i = 0; i < n / 2; i += LANES) {
+		vec a = load(x + 2 * i), b = load(x + 2 * i + LANES);
+
+		store(x + i, __builtin_shufflevector(a, b, EVERY_OTHER(0)));
+		store(odd + i, __builtin_shufflevector(a, b, EVERY_OTHER(1)));
+	}
+	for (size_t i = 0; i < n / 2; i += LANES) {
+		vec sum = load(x + i);
+
+		UNROLL
+		for (size_t k = 0; k < 4; k++)
+			sum += (load(odd + i + k) + load(odd + i - 1 - k)) * weight[k];
+		store(x + i, sum);
+	}
 }
 
 void spectrum_transform(const struct spectrum *self, const struct delay audio[2], uint32_t frame,
@@ -54,8 +88,12 @@ void spectrum_transform(const struct spectrum *self, const struct delay audio[2]
 			cstore(bins, at + i, x);
 		}
 	}
-	for (size_t i = self->length; i < size; i += LANES)
+	for (size_t i = self->length; i < self->padded; i += LANES)
 		cstore(bins, i, (struct cvec){ splat(0), splat(0) });
+	for (size_t n = self->padded; n > size; n /= 2) {
+		halve(bins.re, n, self->scratch.re);
+		halve(bins.im, n, self->scratch.re);
+	}
 
 	fft_forward(&self->fft, bins, bins, self->scratch);
 	bins.re[size] = bins.re[0];

@@ -9,6 +9,7 @@
 
 struct spectrum {
 	uint32_t length; /* of the window: a whole number of ticks */
+	uint32_t padded; /* to a power of two */
 	float bins_per_hz;
 	float *window;
 	struct fft fft;

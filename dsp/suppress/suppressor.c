@@ -13,13 +13,14 @@
 
 #define HOP_SECONDS (512.f / 48000)
 #define FILTER_SECONDS (512.f / 48000)
+#define USUAL_PARTITIONS 8
 /* A filter that cuts less than this is skipped. */
 #define LEAST_CUT_DB 0.005f
 
 void suppressor_init(struct suppressor *self, float rate, struct pool *pool)
 {
 	uint32_t n_taps = power_of_two_from(frames_in(FILTER_SECONDS, rate));
-	uint32_t most_taps = n_taps << (N_OVERSAMPLINGS - 1);
+	uint32_t most_taps = n_taps << (N_OVERSAMPLINGS - 1), block = n_taps / USUAL_PARTITIONS;
 
 	spectrum_init(&self->spectrum, rate, pool);
 	tuning_init(&self->tuning);
@@ -27,13 +28,13 @@ void suppressor_init(struct suppressor *self, float rate, struct pool *pool)
 		design_init(&self->design[i], n_taps << i, rate, pool);
 	self->space.bins = split_take(pool, most_taps);
 	self->space.scratch = split_take(pool, most_taps);
-	convolver_init(&self->convolver, most_taps, pool);
+	convolver_init(&self->convolver, block > TICK ? block : TICK, most_taps, pool);
 	for (size_t c = 0; c < 2; c++) {
 		delay_init(&self->main[c], self->spectrum.length - TICK, pool);
 		delay_init(&self->side[c], self->spectrum.length - TICK, pool);
-		self->taps[c] = pool_floats(pool, most_taps + TICK);
+		self->taps[c] = pool_floats(pool, most_taps);
 		for (size_t i = 0; i < 3; i++)
-			fir_init(&self->cuts[i].fir[c], most_taps, pool);
+			fir_init(&self->cuts[i].fir[c], &self->convolver, pool);
 	}
 }
 
@@ -80,10 +81,12 @@ static void configure_hop(struct suppressor *self, const struct controls *contro
 {
 	const float *value = controls->value;
 	float hop_seconds = HOP_SECONDS * exp2f(1 - value[VELOUR_SUPPRESS_RESOLUTION]);
-	float tick = tick_seconds(controls->rate);
+	uint32_t block = convolver_block(&self->convolver);
+	uint32_t n_blocks =
+		(uint32_t)lroundf(larger(hop_seconds * controls->rate / (float)block, 1));
 
-	self->hop_ticks = (uint32_t)lroundf(larger(hop_seconds / tick, 1));
-	tuning_set(&self->tuning, value, (float)self->hop_ticks * tick);
+	self->hop_ticks = n_blocks * block / TICK;
+	tuning_set(&self->tuning, value, (float)self->hop_ticks * tick_seconds(controls->rate));
 	self->oversampling = (uint32_t)value[VELOUR_SUPPRESS_OVERSAMPLE];
 	self->sidechain = is_on(value, VELOUR_SUPPRESS_SIDECHAIN);
 	self->link = fraction(value, VELOUR_SUPPRESS_LINK);
@@ -145,10 +148,8 @@ static void load_filters(struct suppressor *self)
 	uint32_t n_taps = self->design[self->oversampling].n_taps;
 	struct cut *next = cut_in_turn(self, 2);
 
-	for (size_t c = 0; c < next->n_firs; c++) {
-		memset(self->taps[c] + n_taps, 0, TICK * sizeof(float));
+	for (size_t c = 0; c < next->n_firs; c++)
 		fir_load(&next->fir[c], &self->convolver, self->taps[c], n_taps);
-	}
 }
 
 /* Whether this is the tick for a job that should be done `early` ticks before the hop ends. */
