@@ -3,6 +3,8 @@
 #include "settings/config.h"
 
 #include <errno.h>
+#include <spa/debug/types.h>
+#include <spa/param/audio/type-info.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -59,6 +61,18 @@ static void check_is_sink(struct config_report *report, const struct tree *args)
 	            "on the speakers");
 }
 
+static void check_channel_names(struct config_report *report, const struct tree *position)
+{
+	tree_for_each(channel, position) {
+		const char *name = channel->text ? channel->text : "";
+
+		if (spa_debug_type_find_type_short(spa_type_audio_channel, name) == SPA_ID_INVALID)
+			finding_add(report, channel->line,
+			            "unknown channel \"%s\"; the names are like FL, FR, FC and LFE",
+			            name);
+	}
+}
+
 /* Given more channels than a graph has inputs, PipeWire copies it, and pairs centre with LFE. */
 static void check_channels(struct config_report *report, const struct tree *args, size_t n_inputs)
 {
@@ -67,6 +81,7 @@ static void check_channels(struct config_report *report, const struct tree *args
 	size_t count = channels && channels->text ? strtoul(channels->text, NULL, 10) : 0;
 
 	if (position && position->kind == TREE_ARRAY) {
+		check_channel_names(report, position);
 		count = tree_count(position);
 		channels = position;
 	}
