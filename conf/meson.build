@@ -41,6 +41,19 @@ foreach name : generated
   )
 endforeach
 
+pipewire_libs = dependency('libpipewire-0.3', required: false)
+if pipewire_libs.found()
+  configure_file(
+    input: 'drop-in-service.conf.in',
+    output: '@BASENAME@',
+    configuration: {
+      'libdir': get_option('prefix') / get_option('libdir'),
+      'system_libdir': pipewire_libs.get_variable('libdir'),
+    },
+    install_dir: get_option('datadir') / 'velour',
+  )
+endif
+
 subdir('presets')
 subdir('snippets')
 subdir('completions')

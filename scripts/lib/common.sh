@@ -20,9 +20,8 @@ quietly() {
 	}
 }
 
-# build [MESON_OPTION...]: builds into $VELOUR_BUILD.
-build() {
-	echo "Building in $VELOUR_BUILD"
+# configure [MESON_OPTION...]: sets up $VELOUR_BUILD.
+configure() {
 	if [ -n "${CI:-}" ]; then
 		set -- -Dwerror=true "$@"
 	fi
@@ -31,6 +30,12 @@ build() {
 	elif [ $# -gt 0 ]; then
 		quietly meson configure "$VELOUR_BUILD" "$@"
 	fi
+}
+
+# build [MESON_OPTION...]
+build() {
+	echo "Building in $VELOUR_BUILD"
+	configure "$@"
 	quietly ninja -C "$VELOUR_BUILD"
 }
 

@@ -19,12 +19,12 @@ build       libsndfile1-dev        libsndfile-devel      libsndfile
 build       scdoc                  scdoc                 scdoc
 demo        python3-numpy          python3-numpy         python-numpy
 demo        python3-soundfile      python3-soundfile     python-soundfile
+demo        python3-scipy          python3-scipy         python-scipy
 demo        dbus-daemon            dbus-daemon           dbus
 pipewire    pipewire-bin           pipewire-utils        pipewire-audio
 wireplumber wireplumber            wireplumber           wireplumber
 pulseaudio  pulseaudio             -                     -
 test        libcmocka-dev          libcmocka-devel       cmocka
-test        python3-scipy          python3-scipy         python-scipy
 test        python3-pytest         python3-pytest        python-pytest
 test        python3-pytest-xdist   python3-pytest-xdist  python-pytest-xdist
 test        pulseaudio-utils       pulseaudio-utils      -

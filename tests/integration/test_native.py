@@ -136,8 +136,16 @@ def test_fifty_swaps_of_device_leave_sound_and_no_feedback(pipewire):
     start(pipewire, GAIN_ONLY)
     play(pipewire, sine(1000, 120))
     node = pipewire.node("velour")["info"]["props"]["object.serial"]
+    failures = 0
 
     def follows(device):
+        # WirePlumber 0.5.12 may link any stream by a stale port, and retries only on a change.
+        nonlocal failures
+        if pipewire.log(pipewire.daemons[1]).count("links failed to activate") > failures:
+            failures += 1
+            output = pipewire.node("velour.output")["id"]
+            pipewire.run("pw-metadata", "--", output, "target.object", -1)
+            pipewire.run("pw-metadata", "-d", output, "target.object")
         graph = pipewire.graph()
         assert ("velour.output", "velour") not in graph.links()
         return {("app", "velour"), ("velour.output", device)} <= graph.links(playing=True)

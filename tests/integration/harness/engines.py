@@ -12,7 +12,8 @@ from .sandbox import BUILD
 from .signals import Audio, trim
 
 ENGINES = ("filter-chain", "native")
-ALL_EFFECTS = {"bass.gain": 10, "room.enabled": 1, "room.mix": 40, "chorus.enabled": 1}
+ALL_EFFECTS = {"suppress.depth": 6, "bass.gain": 10, "room.enabled": 1, "room.mix": 40,
+               "chorus.enabled": 1, "chorus.amount": 50}
 # The filter may run on silence for a few cycles before an app's first block arrives.
 MAX_LEAD_QUANTA = 16
 
