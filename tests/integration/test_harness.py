@@ -10,6 +10,7 @@ from harness.signals import noise, sine, tone_db, trim
 @pytest.mark.parametrize("layout", ["mono", "5.1"])
 def test_a_recording_equals_what_was_played(pipewire, layout):
     pipewire.add_sink("card", layout)
+    pipewire.restart_server()
     audio = noise(0.3, channels=len(LAYOUTS[layout]))
     assert np.array_equal(trim(play_and_record(pipewire, audio, "card", target="card")), audio)
 

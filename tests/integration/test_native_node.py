@@ -34,7 +34,7 @@ def add_feed(pipewire, name, ports):
 def test_spa_inspect_lists_the_factory_its_ports_and_its_controls(sandbox):
     result = sandbox.run("spa-inspect", BUILD / "spa-plugin/velour/libspa-velour.so")
     text = result.stdout + result.stderr
-    for word in ("velour.effects", "in_FL", "out_FR", "velour:bass.gain", "velour:suppress.band4.q"):
+    for word in ("velour.effects", "in_FL", "out_FR", "velour:bass.gain", "velour:room.mix"):
         assert word in text
 
 

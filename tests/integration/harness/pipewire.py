@@ -73,7 +73,7 @@ class PipeWire(Sandbox):
             },
             "context.objects": [{"factory": "adapter", "args": props}
                                 for props in self.sinks.values()],
-        }))
+        }, indent=4))
         self.daemons = [self.spawn("pipewire")]
         wait_for(lambda: self.run("pw-cli", "info", "0", check=False).returncode == 0, "pipewire")
         self.daemons.append(self.spawn("wireplumber"))

@@ -30,9 +30,10 @@ def play(server: PipeWire, audio: Audio, name: str = "app", target: str | None =
     padded = np.pad(audio, ((0, 2 * server.quantum), (0, 0)))
     soundfile.write(file, padded, rate or server.rate, subtype="FLOAT")
     positions = next(names for names in LAYOUTS.values() if len(names) == audio.shape[1])
+    props = {"node.name": name, "application.name": name, "media.role": "Music", **(props or {})}
     return server.spawn(
         "pw-play", "--channel-map", ",".join(positions), *(["--target", target] if target else []),
-        "-P", json.dumps({"node.name": name, "application.name": name, **(props or {})}), file)
+        "--media-role", str(props["media.role"]), "-P", json.dumps(props), file)
 
 
 class Recorder:
