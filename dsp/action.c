@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "dsp/action.h"
 
-void action_stop(struct action *action)
-{
-	action->level = action->peak = 0;
-}
-
 /* What the counts since the last one seen add to the envelope. */
 static double fired(const struct action *action, const float *value)
 {
@@ -17,20 +12,22 @@ static double fired(const struct action *action, const float *value)
 bool action_is_up(const struct action *action, const float *value)
 {
 	return !is_on(value, VELOUR_ACTION_ENABLED) || is_on(value, VELOUR_ACTION_HOLD) ||
-	       action->peak > 0 || fired(action, value) > 0;
+	       (action->peak > 0 && !action->was_reset) || fired(action, value) > 0;
 }
 
-float action_advance(struct action *action, const float *value, float rate, bool first_tick)
+float action_advance(struct action *action, const float *value, float rate)
 {
 	bool enabled = is_on(value, VELOUR_ACTION_ENABLED), hold = is_on(value, VELOUR_ACTION_HOLD);
 	double added = enabled ? fired(action, value) : 0;
+	bool first_tick = action->was_reset;
 
 	action->count = (uint16_t)value[VELOUR_ACTION_TRIGGER];
 	action->counting = true;
-	if (!enabled) {
-		action_stop(action);
+	action->was_reset = false;
+	if (!enabled || (first_tick && added == 0))
+		action->level = action->peak = 0;
+	if (!enabled)
 		return 1;
-	}
 
 	double seconds = (double)tick_seconds(rate);
 

@@ -9,14 +9,20 @@ struct action {
 	double level, peak, rise_per_tick;
 	bool counting; /* false until the instance has seen its first trigger value */
 	uint16_t count;
+	bool was_reset;
 };
 
-/* Keeps the count: PulseAudio resets the plugin with every change, a trigger's too. */
-void action_stop(struct action *action) PER_ISA(action_stop);
+/*
+ * PulseAudio resets the plugin with every change, a trigger's too. So the count is kept, and the
+ * envelope only ends if no action comes with the reset.
+ */
+static inline void action_reset(struct action *action)
+{
+	action->was_reset = true;
+}
 
 /* Returns the scale for bass, room and chorus. */
-float action_advance(struct action *action, const float *value, float rate, bool first_tick)
-	PER_ISA(action_advance);
+float action_advance(struct action *action, const float *value, float rate) PER_ISA(action_advance);
 
 /* Whether the next tick with these values will have a scale above 0. */
 bool action_is_up(const struct action *action, const float *value) PER_ISA(action_is_up);

@@ -65,7 +65,7 @@ static void forget(struct chain *chain)
 void chain_reset(struct chain *chain)
 {
 	forget(chain);
-	action_stop(&chain->action);
+	action_reset(&chain->action);
 	chain->controls.frame = 0;
 	chain->first_tick = true;
 	chain->least_limiter_gain = chain->least_bass_share = 1;
@@ -92,8 +92,7 @@ static void take_controls(struct chain *chain, const float *value)
 		chain->ceiling_target = db_to_gain(value[VELOUR_LIMITER_CEILING]);
 	}
 
-	float action =
-		action_advance(&chain->action, controls->value, controls->rate, chain->first_tick);
+	float action = action_advance(&chain->action, controls->value, controls->rate);
 
 	controls->changed = value || action != controls->action;
 	controls->action = action;

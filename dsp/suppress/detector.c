@@ -1,26 +1,49 @@
 /* SPDX-License-Identifier: MIT */
 /*
- *   power -> fast level -+-> prominence ------------------+-> cut -> width -> ballistics -> guard
- *                        +-> slow level -> prominence ----+
+ *   power -> fast level -+-> prominence -----------------+-> cut -> width -> ballistics -> guard
+ *                        +-> slow floor -> prominence ---+
  *
- * Levels are relative to the loudest cell, so the volume doesn't matter. The slow level is averaged
- * in dB, which lets notes come and go while a fixed resonance stays.
+ * Levels are relative to the loudest cell, so the volume doesn't matter. The fast path catches what
+ * sticks far out right now. The slow path tells resonances from notes: a note comes and goes, while
+ * a resonance lifts its cell all the time, also between the notes.
+ *
+ * The constants here and the thresholds in tuning.c were fitted together, on music that
+ * the figures in the docs do not use.
  */
 #include "dsp/suppress/detector.h"
+
+#include "dsp/suppress/neighbours.h"
 
 #define SILENT_POWER 1e-17f
 #define RANGE_DB 70.f
 
-/* The neighbours that a cell is compared with: `width` cells on each side, from `gap` away. */
-struct neighbours {
-	size_t gap, width;
-};
-static const struct neighbours FAST_NEIGHBOURS = { 7, 24 }, SLOW_NEIGHBOURS = { 2, 12 },
-			       GROUND = { 4, 16 };
+static const struct neighbours GROUND = { 4, 16 }, FAST_PEAKS = { 7, 24 }, SLOW_PEAKS = { 2, 12 };
+#define FAST_EXPONENT 3.f
+#define SLOW_EXPONENT 2.5f
 
-/* Decibels of cut for each one of prominence. */
-#define FAST_SLOPE 1.5f
-#define SLOW_SLOPE 3.f
+/* Roughness is how far the peaks around a cell stand over the ground: low in noise, high in notes.
+ */
+#define USUAL_ROUGHNESS_DB 3.f
+/* A moment that is this much rougher counts half as much in the slow path. */
+#define ROUGHNESS_HALVING_DB 5.f
+/* What a new detector's flat guess counts for, against a full memory. */
+#define FIRST_EVIDENCE 0.165f
+/* The share of the ground that the slow path takes out, so that it sees less of the music's shape.
+ */
+#define GROUND_SHARE 0.55f
+/* The floor lies this many mean deviations under the mean. */
+#define FLOOR_DEVIATIONS 1.2f
+#define USUAL_DEVIATION_DB 2.f
+
+/* Decibels that are added to a prominence, for each one of these. */
+#define FAST_PER_ROUGHNESS (-0.43f)
+#define FAST_PER_SLOW 0.43f
+#define MOST_SLOW_FOR_FAST_DB 6.f
+#define SLOW_PER_DEVIATION (-0.42f)
+
+/* Decibels of cut for each one of prominence over the threshold. */
+#define FAST_SLOPE 2.f
+#define SLOW_SLOPE 5.7f
 #define KNEE_DB 2.f
 
 /* In hard mode a cell at the threshold isn't cut, and one this much louder is cut as in soft. */
@@ -30,82 +53,14 @@ static const struct neighbours FAST_NEIGHBOURS = { 7, 24 }, SLOW_NEIGHBOURS = { 
 /* A boost in the sensitivity curve may take a cut this far past the depth's cap. */
 #define BOOSTED_CAP 2.f
 
+#define THINNING_CELLS 5
 #define GUARD_STEPS 3
 
-/* Cells with their edges repeated. */
-#define MARGIN 40
-struct padded {
-	ALIGNED float all[MARGIN + CELLS + MARGIN];
+/* One hop's spectrum, in dB under its loudest cell. */
+struct moment {
+	struct cells level, ground, peaks;
+	float loudest_db;
 };
-
-INLINE float *inner(struct padded *padded)
-{
-	return padded->all + MARGIN;
-}
-
-INLINE void repeat_edges(struct padded *padded)
-{
-	vec first = splat(inner(padded)[0]), last = splat(inner(padded)[CELLS - 1]);
-
-	for (size_t i = 0; i < MARGIN; i += LANES) {
-		store(padded->all + i, first);
-		store(inner(padded) + CELLS + i, last);
-	}
-}
-
-/*
- * Replaces each cell with the sum of `width` cells from it on, a multiple of 4. Running sums won't
- * do, since the cubed amplitudes span 21 decades.
- */
-INLINE void sum_windows(struct padded *padded, struct neighbours near)
-{
-	ALIGNED float fours[MARGIN + CELLS + MARGIN];
-	float *x = padded->all;
-	size_t first = (MARGIN - near.gap - near.width + 1) / GROUP * GROUP;
-
-	repeat_edges(padded);
-	for (size_t i = first; i < MARGIN + CELLS + MARGIN - GROUP; i += LANES)
-		store(fours + i,
-		      (load(x + i) + load(x + i + 1)) + (load(x + i + 2) + load(x + i + 3)));
-	for (size_t i = first; i < MARGIN + CELLS + GROUP; i += LANES) {
-		vec sum = load(fours + i);
-
-		UNROLL
-		for (size_t k = 4; k < near.width; k += 4)
-			sum += load(fours + i + k);
-		store(x + i, sum);
-	}
-}
-
-INLINE vec sum_below(struct padded *sums, struct neighbours near, size_t c)
-{
-	return load(inner(sums) + c - near.gap - near.width + 1);
-}
-
-INLINE vec sum_above(struct padded *sums, struct neighbours near, size_t c)
-{
-	return load(inner(sums) + c + near.gap);
-}
-
-/*
- * How far each cell stands above its louder side. A cubic mean follows the neighbouring peaks, so
- * an even row of harmonics isn't prominent; the louder side ignores slopes and codec cut-offs.
- */
-INLINE void prominence(const float *level, struct neighbours near, struct cells *out)
-{
-	const float cubed_doublings_per_db = 3 / DB_PER_DOUBLING;
-	struct padded cubes;
-
-	for_each_cell_vec(c)
-		store(inner(&cubes) + c, vexp2(load(level + c) * cubed_doublings_per_db));
-	sum_windows(&cubes, near);
-	for_each_cell_vec(c) {
-		vec side = vmax(sum_below(&cubes, near, c), sum_above(&cubes, near, c));
-
-		store(out->at + c, load(level + c) - vlog2(side * (1 / (float)near.width)) *
-		                                             (1 / cubed_doublings_per_db));
-	}
-}
 
 /* max(x, 0) with its corner rounded. */
 INLINE vec knee(vec x)
@@ -115,11 +70,6 @@ INLINE vec knee(vec x)
 	return corner * corner * (1 / (4 * KNEE_DB)) + vmax(x - KNEE_DB, splat(0));
 }
 
-INLINE vec step_toward(const struct ballistics *steps, size_t c, vec now, vec target)
-{
-	return pick(target > now, load(steps->rise.at + c), load(steps->fall.at + c));
-}
-
 INLINE void approach(struct cells *state, size_t c, vec target, vec step)
 {
 	store(state->at + c, lerp(load(state->at + c), target, step));
@@ -127,12 +77,19 @@ INLINE void approach(struct cells *state, size_t c, vec target, vec step)
 
 INLINE void follow(struct cells *state, size_t c, vec target, const struct ballistics *steps)
 {
-	approach(state, c, target, step_toward(steps, c, load(state->at + c), target));
+	approach(state, c, target,
+	         pick(target > load(state->at + c), load(steps->rise.at + c),
+	              load(steps->fall.at + c)));
 }
 
-/* Updates both levels, gives the fast one in dB under the loudest cell, and returns that cell's. */
-static float follow_levels(struct detector *self, const struct tuning *tuning,
-                           const struct cells *power, struct cells *level)
+INLINE vec extra_roughness(const struct moment *now, size_t c)
+{
+	return vmax(load(now->peaks.at + c) - load(now->ground.at + c), splat(0)) -
+	       USUAL_ROUGHNESS_DB;
+}
+
+static void follow_fast(struct detector *self, const struct tuning *tuning,
+                        const struct cells *power, struct moment *now)
 {
 	for_each_cell_vec(c)
 		follow(&self->fast, c, load(power->at + c) * load(tuning->tilt.at + c),
@@ -142,40 +99,82 @@ static float follow_levels(struct detector *self, const struct tuning *tuning,
 
 	for_each_cell_vec(c) {
 		vec relative = vmax(load(self->fast.at + c) * to_relative, splat(1e-30f));
-		vec db = vmax(DB_PER_DOUBLING * vlog2(relative), splat(-RANGE_DB));
 
-		store(level->at + c, db);
-		follow(&self->slow, c, db, &tuning->slow);
+		store(now->level.at + c, vmax(DB_PER_DOUBLING * vlog2(relative), splat(-RANGE_DB)));
 	}
-	return DB_PER_DOUBLING * vlog2(splat(loudest))[0];
+	now->loudest_db = DB_PER_DOUBLING * vlog2(splat(loudest))[0];
+	mean_around(&now->level, GROUND, &now->ground);
+	peaks_around(&now->level, FAST_PEAKS, FAST_EXPONENT, &now->peaks);
+}
+
+/* Gives how far each cell's floor stands over the floors around it. */
+static void follow_slow(struct memory *slow, const struct tuning *tuning, const struct moment *now,
+                        struct cells *prominence)
+{
+	struct cells floor;
+
+	for_each_cell_vec(c) {
+		vec db = load(now->level.at + c) - GROUND_SHARE * load(now->ground.at + c);
+		vec mean = load(slow->mean.at + c);
+		vec step = pick(db > mean, splat(tuning->slow_rise), splat(tuning->slow_fall));
+		vec weight = vexp2(extra_roughness(now, c) * (-1 / ROUGHNESS_HALVING_DB));
+
+		approach(&slow->evidence, c, weight, step);
+		approach(&slow->mean, c, db, step * weight / load(slow->evidence.at + c));
+		approach(&slow->deviation, c, vabs(db - mean), step);
+		store(floor.at + c, vmax(load(slow->mean.at + c) -
+		                                 FLOOR_DEVIATIONS * load(slow->deviation.at + c),
+		                         splat(-100)));
+	}
+	peaks_around(&floor, SLOW_PEAKS, SLOW_EXPONENT, prominence);
+	for_each_cell_vec(c)
+		store(prominence->at + c, load(floor.at + c) - load(prominence->at + c));
 }
 
 static void find_peaks(struct detector *self, const struct tuning *tuning,
                        const struct cells *power, float *cut)
 {
-	struct cells level, fast, slow;
-	struct padded ground;
-	float loudest_db = follow_levels(self, tuning, power, &level) + tuning->input_trim;
+	struct moment now;
+	struct cells lasting;
 
-	prominence(level.at, FAST_NEIGHBOURS, &fast);
-	prominence(self->slow.at, SLOW_NEIGHBOURS, &slow);
-	memcpy(inner(&ground), level.at, sizeof(level.at));
-	sum_windows(&ground, GROUND);
+	follow_fast(self, tuning, power, &now);
+	follow_slow(&self->slow, tuning, &now, &lasting);
+
+	float hard_offset = now.loudest_db + tuning->input_trim - HARD_THRESHOLD_DB;
 
 	for_each_cell_vec(c) {
-		vec db = vmax(FAST_SLOPE * knee(load(fast.at + c) - tuning->fast_threshold),
-		              SLOW_SLOPE * knee(load(slow.at + c) - tuning->slow_threshold));
-		vec around = (sum_below(&ground, GROUND, c) + sum_above(&ground, GROUND, c)) *
-		             (0.5f / (float)GROUND.width);
-		vec height = load(level.at + c) - around;
+		vec level = load(now.level.at + c), slow = load(lasting.at + c);
+		vec fast = level - load(now.peaks.at + c) +
+		           FAST_PER_ROUGHNESS * extra_roughness(&now, c) +
+		           FAST_PER_SLOW * vmin(slow, splat(MOST_SLOW_FOR_FAST_DB));
+
+		slow += SLOW_PER_DEVIATION *
+		        (load(self->slow.deviation.at + c) - USUAL_DEVIATION_DB);
+
+		vec db = vmax(FAST_SLOPE * knee(fast - load(tuning->fast_threshold.at + c)),
+		              SLOW_SLOPE * knee(slow - load(tuning->slow_threshold.at + c)));
 
 		/* Never dig a hole. */
-		db = vmin(db, vmax(height + tuning->allowance, splat(0))) * tuning->scale;
+		db = vmin(db, vmax(level - load(now.ground.at + c) + tuning->allowance, splat(0)));
 		if (tuning->hard)
-			db *= vmax(load(level.at + c) + (loudest_db - HARD_THRESHOLD_DB),
-			           splat(0)) *
-			      (1 / HARD_RANGE_DB);
-		store(cut + c, vmin(db, splat(tuning->cap)));
+			db *= vmax(level + hard_offset, splat(0)) * (1 / HARD_RANGE_DB);
+		store(cut + c, vmin(db * tuning->scale, splat(tuning->cap)));
+	}
+}
+
+static void thin(struct padded *peaks, float thinning)
+{
+	repeat_edges(peaks);
+
+	struct padded before = *peaks;
+
+	for_each_cell_vec(c) {
+		const float *at = inner(&before) + c;
+		vec db = load(at), deepest = db;
+
+		for (size_t k = 1; k <= THINNING_CELLS; k++)
+			deepest = vmax(deepest, vmax(load(at - k), load(at + k)));
+		store(inner(peaks) + c, vmax(db - thinning * (deepest - db), splat(0)));
 	}
 }
 
@@ -184,6 +183,8 @@ static void widen_and_follow(struct detector *self, const struct tuning *tuning,
 {
 	vec deepest = splat(smaller(BOOSTED_CAP * tuning->cap, DEEPEST_CUT_DB));
 
+	if (tuning->thinning > 0)
+		thin(peaks, tuning->thinning);
 	repeat_edges(peaks);
 	for_each_cell_vec(c) {
 		const float *at = inner(peaks) + c;
@@ -252,4 +253,11 @@ void detector_update(struct detector *self, const struct tuning *tuning, size_t 
 void detector_pause(struct detector *self)
 {
 	*self = (struct detector){ .slow = self->slow };
+}
+
+void detector_reset(struct detector *self)
+{
+	*self = (struct detector){ 0 };
+	for_each_cell_vec(c)
+		store(self->slow.evidence.at + c, splat(FIRST_EVIDENCE));
 }

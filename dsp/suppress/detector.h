@@ -1,16 +1,24 @@
 /* SPDX-License-Identifier: MIT */
-/* Decides, hop by hop, how far to cut each cell of one channel. All zeros is a new detector. */
+/* Decides, hop by hop, how far to cut each cell of one channel. */
 #pragma once
 
 #include "dsp/suppress/tuning.h"
 
+/* The last seconds' levels in dB, each moment weighed by how much it says about resonances. */
+struct memory {
+	struct cells mean, deviation;
+	struct cells evidence; /* the mean weight */
+};
+
 struct detector {
-	struct cells fast;     /* power */
-	struct cells slow;     /* dB under the loudest cell */
+	struct cells fast; /* power */
+	struct memory slow;
 	struct cells wanted;   /* the cut before the guard */
 	struct cells loudness; /* K-weighted energy of the audio that is cut */
 	struct cells cut;      /* the result, in dB */
 };
+
+void detector_reset(struct detector *self) PER_ISA(detector_reset);
 
 /* Forgets the last moments, but not which resonances have been lasting. */
 void detector_pause(struct detector *self) PER_ISA(detector_pause);

@@ -8,8 +8,8 @@
 
 /* A weight this small is no cut at all. */
 #define LEAST_WEIGHT 1e-4f
-/* At its default Q, a cut band falls by 24 dB an octave. */
-#define CUT_ORDER_PER_Q (4 / 0.7f)
+/* At its default Q, a cut band falls by 48 dB an octave. */
+#define CUT_ORDER_PER_Q (8 / 0.7f)
 #define SHELF_ORDER_PER_Q 4.f
 #define TILT_ORDER_PER_Q 1.f
 

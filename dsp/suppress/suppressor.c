@@ -16,6 +16,11 @@
 #define USUAL_PARTITIONS 8
 /* A filter that cuts less than this is skipped. */
 #define LEAST_CUT_DB 0.005f
+/*
+ * A crossfade with flat ends makes no click, but turns a slow drift into a staircase that is heard
+ * as sidebands. So it is a straight line for the smallest steps, and fully eased from this size on.
+ */
+#define EASED_STEP_DB 0.5f
 
 void suppressor_init(struct suppressor *self, float rate, struct pool *pool)
 {
@@ -48,8 +53,10 @@ void suppressor_stop(struct suppressor *self)
 		}
 		convolver_clear(&self->convolver);
 	}
-	for (size_t i = 0; i < 3; i++)
+	for (size_t i = 0; i < 3; i++) {
 		self->cuts[i].n_firs = 0;
+		self->cuts[i].easing = 0;
+	}
 	ramp_jump(&self->input_gain, 1);
 	ramp_jump(&self->removed_gain, 0);
 	self->awake = self->has_side = false;
@@ -57,7 +64,8 @@ void suppressor_stop(struct suppressor *self)
 
 void suppressor_forget(struct suppressor *self)
 {
-	memset(self->detector, 0, sizeof(self->detector));
+	for (size_t c = 0; c < 2; c++)
+		detector_reset(&self->detector[c]);
 }
 
 static struct cut *cut_in_turn(struct suppressor *self, uint32_t turn)
@@ -100,6 +108,7 @@ static void configure_hop(struct suppressor *self, const struct controls *contro
 	self->n_channels = alike ? 1 : 2;
 	self->mid_side = !alike && is_on(value, VELOUR_SUPPRESS_STEREO);
 	self->stale = false;
+	self->reconfigured = true;
 }
 
 static void measure(struct suppressor *self, const struct delay audio[2], uint32_t frame,
@@ -127,12 +136,21 @@ static void detect(struct suppressor *self)
 
 	next->n_firs = 0;
 	next->mid_side = self->mid_side;
+	next->easing = self->reconfigured ? 1 : 0;
+	self->reconfigured = false;
 	for (size_t c = 0; c < self->n_channels; c++) {
+		struct cells *cut = &self->detector[c].cut, step = *cut;
+
 		detector_update(&self->detector[c], &self->tuning, c, &self->heard[c],
 		                &self->played[c]);
-		design_fit(&self->design[self->oversampling], &self->detector[c].cut);
-		if (peak_of(self->detector[c].cut.at, CELLS) >= LEAST_CUT_DB)
+		design_fit(&self->design[self->oversampling], cut);
+		if (peak_of(cut->at, CELLS) >= LEAST_CUT_DB)
 			next->n_firs = self->n_channels;
+
+		for_each_cell_vec(i)
+			store(step.at + i, load(step.at + i) - load(cut->at + i));
+		next->easing =
+			larger(next->easing, smaller(peak_of(step.at, CELLS) / EASED_STEP_DB, 1));
 	}
 }
 
@@ -253,12 +271,11 @@ void suppressor_render(struct suppressor *self, const struct controls *controls,
 
 	struct curve input_gain = self->input_gain.curve, removed_gain = self->removed_gain.curve;
 	float done = (float)self->tick_in_hop, per_tick = 1 / (float)self->hop_ticks;
+	vec easing = splat(cut_in_turn(self, 1)->easing);
 
 	for_each_vec(i) {
 		vec t = (done + tick_position(i)) * per_tick;
-		/* Flat at both ends up to the second derivative: even a deep step makes no click.
-		 */
-		vec fade = t * t * t * (10 + t * (6 * t - 15));
+		vec fade = lerp(t, t * t * t * (10 + t * (6 * t - 15)), easing);
 		vec of_input = curve_at(input_gain, i), of_removed = curve_at(removed_gain, i);
 
 		for (size_t c = 0; c < 2; c++)

@@ -14,6 +14,7 @@ struct cut {
 	struct fir fir[2];
 	uint32_t n_firs;
 	bool mid_side;
+	float easing; /* of the crossfade to it, from 0 to 1 */
 };
 
 struct suppressor {
@@ -26,7 +27,8 @@ struct suppressor {
 	struct detector detector[2];
 
 	/* What holds for the hop that is being worked out */
-	bool stale; /* the controls have changed since */
+	bool stale;        /* the controls have changed since */
+	bool reconfigured; /* no cut has been made with it yet */
 	uint32_t n_channels, oversampling;
 	bool mid_side, sidechain;
 	float link;

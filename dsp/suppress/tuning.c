@@ -5,34 +5,43 @@
 #include "dsp/suppress/sensitivity.h"
 
 /* At 1 kHz with the controls at 5. */
-#define FAST_SECONDS 0.02f
+#define FAST_SECONDS 0.04f
 #define ATTACK_SECONDS 0.01f
 #define RELEASE_SECONDS 0.06f
-#define SLOW_SECONDS 1.3f
+/* At every frequency. */
+#define SLOW_SECONDS 2.6f
 #define LOUDNESS_SECONDS 0.05f
 
 /* From the middle of a control to either end, in doublings of time. */
 #define CUT_OCTAVES 4.f
-#define FAST_OCTAVES 1.5f
+#define FAST_OCTAVES 2.f
 #define SLOW_OCTAVES 2.f
 
 /* A control's effect at evenly spaced settings, joined by straight lines. */
 #define ALONG(points, position) along(points, sizeof(points) / sizeof((points)[0]), position)
 
-/* Depth -18, -12, ... 18. */
-static const float DEPTH_EAGERNESS[] = { -4, -3, -2, -1, 0, 2, 5 };
+/* The thresholds of prominence in dB, at octaves from 125 Hz to 8 kHz. */
+#define FIRST_OCTAVE_HZ 125.f
+#define N_OCTAVES 6.f
+static const float FAST_THRESHOLD[] = { 10.2f, 10, 9.8f, 9.6f, 10.9f, 12.2f, 13.5f };
+static const float SLOW_THRESHOLD[] = { 3.6f, 3.4f, 3.9f, 4.9f, 5.2f, 5.2f, 5.1f };
+
+/* Depth -18, -12, ... 18. The first two are added to the thresholds. */
+static const float DEPTH_FAST[] = { 4, 3, 2, 1, 0, -2, -7 };
+static const float DEPTH_SLOW[] = { 3, 2.4f, 1.8f, 1.25f, 0, -1.5f, -3 };
 static const float DEPTH_SCALE[] = { 0, 0.35f, 0.7f, 1, 1, 1, 1.5f };
 static const float DEPTH_CAP[] = { 3, 6, 9, 12, 15, 18, DEEPEST_CUT_DB };
 /* The reciprocal of the loudness that may be lost, so that the guard can fade away. */
 static const float DEPTH_GUARD[] = { 4, 3, 2, 1, 1.f / 3, 0, 0 };
 
-/* Selectivity 0, 5, 10. */
-static const float FAST_THRESHOLD[] = { -3, 11, 20 };
-static const float SLOW_THRESHOLD[] = { -2, 4, 9 };
+/* Selectivity 0, 5, 10, added to the thresholds. */
+static const float SELECTIVITY_FAST[] = { -14, 0, 12 };
+static const float SELECTIVITY_SLOW[] = { -6, 0, 6 };
 
 /* Sharpness 0, 5, 10. */
-static const float SHARPNESS_SCALE[] = { 0.6f, 1, 1.4f };
-static const float ALLOWANCE[] = { 1, 2.5f, 6 };
+static const float SHARPNESS_SCALE[] = { 0.6f, 1, 1.25f };
+static const float ALLOWANCE[] = { 1, 2.5f, 4 };
+static const float THINNING[] = { 0, 0, 1.5f };
 static const float SKIRT[] = { 0.985f, 0.85f, 0.4f };
 #define LEAST_SKIRT 0.3f
 
@@ -85,11 +94,28 @@ static void set_times(struct tuning *tuning, const float *value, float hop)
 	set_steps(&tuning->fast.rise, hop, FAST_SECONDS * exp2f(FAST_OCTAVES * smaller(attack, 0)));
 	set_steps(&tuning->fast.fall, hop,
 	          FAST_SECONDS * exp2f(FAST_OCTAVES * smaller(release, 0)));
-	set_steps(&tuning->slow.rise, hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * attack));
-	set_steps(&tuning->slow.fall, hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * release));
+	tuning->slow_rise = one_pole(hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * attack));
+	tuning->slow_fall = one_pole(hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * release));
 	set_steps(&tuning->cut.rise, hop, ATTACK_SECONDS * exp2f(CUT_OCTAVES * attack));
 	set_steps(&tuning->cut.fall, hop, RELEASE_SECONDS * exp2f(CUT_OCTAVES * release));
 	tuning->loudness_step = one_pole(hop, LOUDNESS_SECONDS);
+}
+
+static void set_thresholds(struct tuning *tuning, float depth, float selectivity)
+{
+	float fast = ALONG(DEPTH_FAST, depth) + ALONG(SELECTIVITY_FAST, selectivity);
+	float slow = ALONG(DEPTH_SLOW, depth) + ALONG(SELECTIVITY_SLOW, selectivity);
+
+	for_each_cell_vec(c) {
+		vec octaves = vlog2(vmax(cells_hz(c) / FIRST_OCTAVE_HZ, splat(1)));
+
+		for (size_t lane = 0; lane < LANES; lane++) {
+			float place = smaller(octaves[lane] / N_OCTAVES, 1);
+
+			tuning->fast_threshold.at[c + lane] = ALONG(FAST_THRESHOLD, place) + fast;
+			tuning->slow_threshold.at[c + lane] = ALONG(SLOW_THRESHOLD, place) + slow;
+		}
+	}
 }
 
 /* A bell curve, cut off where it gets small. */
@@ -120,18 +146,17 @@ void tuning_set(struct tuning *tuning, const float *value, float hop_seconds)
 {
 	float depth = position(value, VELOUR_SUPPRESS_DEPTH);
 	float sharpness = position(value, VELOUR_SUPPRESS_SHARPNESS);
-	float selectivity = position(value, VELOUR_SUPPRESS_SELECTIVITY);
 	float guard = ALONG(DEPTH_GUARD, depth);
 
 	tuning->hard = is_on(value, VELOUR_SUPPRESS_MODE);
 	tuning->input_trim = value[VELOUR_SUPPRESS_INPUT_TRIM];
-	tuning->fast_threshold = ALONG(FAST_THRESHOLD, selectivity) - ALONG(DEPTH_EAGERNESS, depth);
-	tuning->slow_threshold = ALONG(SLOW_THRESHOLD, selectivity) - ALONG(DEPTH_EAGERNESS, depth);
 	tuning->allowance = ALONG(ALLOWANCE, sharpness);
+	tuning->thinning = ALONG(THINNING, sharpness);
 	tuning->scale = ALONG(DEPTH_SCALE, depth) * ALONG(SHARPNESS_SCALE, sharpness);
 	tuning->cap = ALONG(DEPTH_CAP, depth) * ALONG(SHARPNESS_SCALE, sharpness);
 	tuning->most_loudness_loss = guard > 0 && !tuning->hard ? 1 / guard : 0;
 
+	set_thresholds(tuning, depth, position(value, VELOUR_SUPPRESS_SELECTIVITY));
 	set_times(tuning, value, hop_seconds);
 	set_skirt(tuning, ALONG(SKIRT, sharpness));
 	for (size_t channel = 0; channel < 2; channel++)

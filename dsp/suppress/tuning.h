@@ -16,14 +16,15 @@ struct tuning {
 	struct cells tilt;     /* flattens pink noise */
 	struct cells loudness; /* turns a cell's mean power into K-weighted energy */
 
-	struct ballistics fast, slow, cut;
-	float loudness_step;
+	struct ballistics fast, cut;
+	float slow_rise, slow_fall, loudness_step; /* likewise */
 
 	bool hard;
 	float input_trim;
-	float fast_threshold, slow_threshold; /* of prominence */
-	float allowance;                      /* how far a cut may go under the level around it */
+	struct cells fast_threshold, slow_threshold; /* of prominence */
+	float allowance; /* how far a cut may go under the level around it */
 	float scale, cap;
+	float thinning; /* what a cell's cut loses for each dB that a cut nearby is deeper */
 	uint32_t skirt_cells;
 	float skirt[WIDEST_SKIRT]; /* the share of a cut that its neighbours get, nearest first */
 	struct cells weight[2];    /* the sensitivity curve and the balance */

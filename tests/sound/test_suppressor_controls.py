@@ -79,15 +79,15 @@ def test_sharpness_makes_cuts_deeper_and_narrower():
     narrow = resonate(NOISE, HZ, 18, 30)
     outputs = [run(narrow, sharpness=sharpness) for sharpness in (0, 5, 10)]
     depths = np.array([cut(narrow, output, q=60) for output in outputs])
-    beside = np.array([cut(narrow, output, HZ * 1.09, 60) for output in outputs])
+    beside = np.array([cut(narrow, output, HZ * 1.07, 60) for output in outputs])
     assert rises(depths, 1)
     assert rises(-beside / depths, 0.02)
 
 
 def test_selectivity_picks_the_most_prominent_peaks_and_at_0_takes_everything():
     both = resonate(resonate(NOISE, 1000, 9, 10), 6000, 30, 10)
-    weak = [cut_with(both, 1000, selectivity=selectivity) for selectivity in (10, 5, 0)]
-    assert weak[0] < 0.3 and rises(weak, 0.5)
+    weak = [cut_with(both, 1000, selectivity=selectivity) for selectivity in (10, 7, 5)]
+    assert weak[0] < 0.3 and rises(weak, 1)
     assert cut_with(both, 6000, selectivity=10) > 8
     everywhere = settled(NOISE).thirds() - settled(run(NOISE, selectivity=0)).thirds()
     assert everywhere[9:].min() > 1
@@ -212,7 +212,7 @@ def band(number=1, **values):
     ({"lowcut__frequency": 1500}, [0, 0.5, 1]),
     ({"lowcut__frequency": 1500, "lowcut__enabled": 0}, [1, 1, 1]),
     ({"lowcut__frequency": 1100, "lowcut__q": 4.9}, [0, 1, 1]),
-    ({"lowcut__frequency": 1500, "lowcut__q": 0.175}, [0.23, 0.5, 0.77]),
+    ({"lowcut__frequency": 1500, "lowcut__q": 0.1}, [0.2, 0.5, 0.8]),
     ({"highcut__enabled": 1, "highcut__frequency": 1500}, [1, 0.5, 0]),
     ({"highcut__enabled": 1, "highcut__frequency": 2000, "highcut__q": 4.9}, [1, 1, 0]),
     *[(band(number, gain=-6, q=2), [1, 0.5, 1]) for number in range(1, 5)],

@@ -90,6 +90,20 @@ TEST(a_change_across_a_reset_fires_but_a_first_value_does_not)
 	assert_between(gain_after(rig, RATE, 0.45), 4, 14);
 }
 
+TEST(actions_build_across_resets_and_a_plain_reset_ends_them)
+{
+	struct rig *rig = waiting_rig(RATE, "action.fade=30");
+
+	for (int count = 1; count <= 2; count++) {
+		rig_set(rig, "action.trigger=%d", count);
+		velour_reset(rig->engine);
+		assert_near(gain_after(rig, RATE, 0.4), 10 * count, 0.5);
+	}
+	velour_reset(rig->engine);
+	assert_int_equal(velour_latency(rig->engine), 0);
+	assert_true(is_bypassed(rig, RATE));
+}
+
 TEST(the_envelope_scales_room_and_chorus_but_not_the_suppressor)
 {
 	static const char *const effects[] = { "room.enabled=1", "chorus.enabled=1" };
@@ -115,6 +129,7 @@ int main(void)
 		AT_USUAL_RATES(attack_and_fade_take_their_times),
 		AT_USUAL_RATES(hold_gives_the_maximum_and_then_true_bypass),
 		AT(a_change_across_a_reset_fires_but_a_first_value_does_not, 48000),
+		AT(actions_build_across_resets_and_a_plain_reset_ends_them, 48000),
 		AT(the_envelope_scales_room_and_chorus_but_not_the_suppressor, 48000),
 	};
 
