@@ -22,10 +22,11 @@ ctl_common_dep = declare_dependency(link_with: ctl_common,
 daemon_sources = files(
   'daemon/filter.c', 'daemon/fit.c', 'daemon/host.c', 'daemon/main.c', 'daemon/meters.c',
   'daemon/methods.c', 'daemon/properties.c', 'daemon/request.c', 'daemon/rules.c',
-  'daemon/servers.c', 'daemon/service.c', 'daemon/timer.c', 'daemon/tuning.c',
+  'daemon/servers.c', 'daemon/service.c', 'daemon/store.c', 'daemon/timer.c',
+  'daemon/tuning.c',
   'daemon/pipewire/apps.c', 'daemon/pipewire/graph.c', 'daemon/pipewire/host.c',
-  'daemon/pipewire/metadata.c', 'daemon/pipewire/output.c', 'daemon/pipewire/pods.c',
-  'daemon/pipewire/volume.c',
+  'daemon/pipewire/keepsake.c', 'daemon/pipewire/metadata.c', 'daemon/pipewire/output.c',
+  'daemon/pipewire/pods.c', 'daemon/pipewire/volume.c',
 )
 daemon_needs = [ctl_common_dep, ctl_pipewire, dsp_dep]
 
@@ -47,3 +48,7 @@ velourctl = executable('velourctl',
 )
 
 subdir('data')
+
+if get_option('tests')
+  executable('test-card', '../tests/integration/ctl/card.c', dependencies: ctl_pipewire)
+endif

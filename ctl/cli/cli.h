@@ -49,8 +49,6 @@ enum call_kind {
 /* Sets the fault, and returns `code`. */
 int fail(struct cli *cli, enum exit_code code, const char *format, ...)
 	__attribute__((format(printf, 3, 4)));
-/* The exit code for a result of the settings library, which has set the fault. */
-int exit_code_for(int res);
 
 int connect_bus(struct cli *cli);
 bool service_runs(struct cli *cli);
@@ -60,8 +58,9 @@ int await_service(struct cli *cli, bool present);
 /* Calls a method. Unless `result` is NULL, it gets the first result, as JSON. */
 int call(struct cli *cli, enum call_kind kind, const char *method, json_object **result,
          const char *types, ...);
-/* A command whose argument is an array of the verb's own: "s", or "{ss}" for pairs. */
-int call_with_args(struct cli *cli, const char *method, const char *item, json_object **result);
+/* A command whose argument is an array of `words`, which end with NULL: "s", or "{ss}" for pairs.
+ */
+int call_with_list(struct cli *cli, const char *method, const char *item, char *const *words);
 /* All properties, under the names that `status --json` shows. */
 int get_status(struct cli *cli, json_object **status);
 int get_values(struct cli *cli, float values[VELOUR_N_PARAMS]);
@@ -130,3 +129,5 @@ int verb_meter(struct cli *cli);
 
 /* The engine that was named, or else the one that `up` would use. */
 const char *engine_in_use(const struct cli *cli);
+/* Whether all that is heard is what the suppressor removes, which is next to nothing. */
+bool plays_delta(json_object *status);

@@ -21,13 +21,6 @@ int fail(struct cli *cli, enum exit_code code, const char *format, ...)
 	return (int)code;
 }
 
-int exit_code_for(int res)
-{
-	if (res >= 0)
-		return EXIT_DONE;
-	return res == -EINVAL || res == -ERANGE || res == -ENOENT ? EXIT_USAGE : EXIT_FAILED;
-}
-
 int connect_bus(struct cli *cli)
 {
 	int res = cli->bus ? 0 : sd_bus_open_user(&cli->bus);
@@ -181,7 +174,7 @@ int call(struct cli *cli, enum call_kind kind, const char *method, json_object *
 	return finish_call(cli, message, res, result);
 }
 
-int call_with_args(struct cli *cli, const char *method, const char *item, json_object **result)
+int call_with_list(struct cli *cli, const char *method, const char *item, char *const *words)
 {
 	AUTO_MESSAGE sd_bus_message *message = NULL;
 	int code = new_call(cli, COMMAND, BUS_INTERFACE, method, &message);
@@ -191,10 +184,10 @@ int call_with_args(struct cli *cli, const char *method, const char *item, json_o
 
 	int res = sd_bus_message_open_container(message, 'a', item);
 
-	for (int i = 0; res >= 0 && i < cli->n_args; i += item[0] == '{' ? 2 : 1)
-		res = sd_bus_message_append(message, item, cli->args[i], cli->args[i + 1]);
+	for (int i = 0; res >= 0 && words[i]; i += item[0] == '{' ? 2 : 1)
+		res = sd_bus_message_append(message, item, words[i], words[i + 1]);
 	return finish_call(cli, message, res < 0 ? res : sd_bus_message_close_container(message),
-	                   result);
+	                   NULL);
 }
 
 int get_status(struct cli *cli, json_object **status)

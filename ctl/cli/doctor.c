@@ -131,37 +131,39 @@ static bool check_running(struct doctor *doctor)
 	return engine[0];
 }
 
-static bool check_apps(struct doctor *doctor)
+static void check_apps(struct doctor *doctor)
 {
 	AUTO_JSON json_object *apps = NULL;
 	json_object *app;
-	bool good = true;
 
 	if (call(doctor->cli, QUERY, "ListApps", &apps, "") != EXIT_DONE)
-		return good;
-	json_for_each(app, apps) {
-		if (!flag_of(app, "playing") || flag_of(app, "through") || flag_of(app, "excluded"))
-			continue;
-		good = false;
-		report(doctor, "sound",
-		       "it has been given a device of its own: choose the default output in the "
-		       "app or in "
-		       "your mixer, or restart the app",
-		       "the sound of \"%s\" goes around Velour", text_of(app, "name"));
-	}
-	return good;
+		return;
+	json_for_each(app, apps)
+		if (flag_of(app, "playing") && !flag_of(app, "through") &&
+		    !flag_of(app, "excluded"))
+			report(doctor, "sound",
+			       "it has a device of its own: choose the default output in the app "
+			       "or in "
+			       "your mixer, or restart the app",
+			       "the sound of \"%s\" goes around Velour", text_of(app, "name"));
 }
 
 static void check_sound(struct doctor *doctor)
 {
+	size_t earlier = json_object_array_length(doctor->checks);
 	const char *flow = text_of(doctor->status, "flow");
 
 	if (same(flow, "no-device"))
 		report(doctor, "sound", "plug one in, and see that WirePlumber runs",
 		       "Velour has no output device");
-	else if (same(flow, "around") && (!flag_of(doctor->status, "up") || check_apps(doctor)))
+	else if (flag_of(doctor->status, "up") || !same(flow, "around"))
+		check_apps(doctor);
+	if (same(flow, "around") && json_object_array_length(doctor->checks) == earlier)
 		report(doctor, "sound", "velourctl up", "sound goes around Velour");
-	else if (!same(flow, "around") && check_apps(doctor))
+	if (plays_delta(doctor->status))
+		report(doctor, "sound", "velourctl off suppress.delta",
+		       "only what the suppressor removes is being played");
+	if (json_object_array_length(doctor->checks) == earlier)
 		report(doctor, "sound", NULL, "goes through Velour to %s%s",
 		       text_of(doctor->status, "device_description"),
 		       flag_of(doctor->status, "enabled") ? ""

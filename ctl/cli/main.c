@@ -4,6 +4,7 @@
 #include <limits.h>
 
 #include "ctl/cli/cli.h"
+#include "settings/preset.h"
 #include "settings/text.h"
 
 static const char help[] =
@@ -50,7 +51,7 @@ static const struct verb {
 	{ "off", NULL, verb_off, 0, 1, 0, " [bass|room|chorus|suppress]" },
 	{ "toggle", NULL, verb_toggle, 0, 1, 0, " [bass|room|chorus|suppress]" },
 	{ "get", NULL, verb_get, 1, 1, OPT_JSON, " [--json] KEY" },
-	{ "set", NULL, verb_set, 2, ANY, 0, " KEY VALUE [KEY VALUE...]" },
+	{ "set", NULL, verb_set, 1, ANY, 0, " KEY VALUE [KEY VALUE...]" },
 	{ "reset", NULL, verb_reset, 0, ANY, 0, " [KEY...]" },
 	{ "list", NULL, verb_list, 0, 1, OPT_JSON | OPT_ALL, " [--all] [--json] [PREFIX]" },
 	{ "preset", "list", verb_preset_list, 0, 0, OPT_JSON, " [--json]" },
@@ -155,7 +156,10 @@ static const struct verb *find_verb(struct cli *cli, const char *group, const ch
 		if (same(names[count++], word))
 			return verb;
 	}
-	unknown(cli, "command", word, names);
+	if (same(group, "preset") && preset_load(word, &(struct preset){ 0 }, &cli->fault) >= 0)
+		fail(cli, EXIT_USAGE, "to load it, write `velourctl preset load %s`", word);
+	else
+		unknown(cli, "command", word, names);
 	return NULL;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ctl/cli/cli.h"
+#include "spa-plugin/meters.h"
 
 #define MIN_COLUMNS 40
 #define MAX_COLUMNS 160
@@ -18,14 +19,14 @@ static const struct bar {
 	const char *label, *key, *unit;
 	double empty, full, scale;
 } bars[] = {
-	{ "input L", "input.left", "dBFS", LEVEL_FLOOR_DB, 0, 1 },
-	{ "input R", "input.right", "dBFS", LEVEL_FLOOR_DB, 0, 1 },
-	{ "output L", "output.left", "dBFS", LEVEL_FLOOR_DB, 0, 1 },
-	{ "output R", "output.right", "dBFS", LEVEL_FLOOR_DB, 0, 1 },
-	{ "limiter", "limiter", "dB", 0, 12, 1 },
-	{ "bass held", "bass", "dB", 0, 20, 1 },
-	{ "action", "action", "%", 0, 1, 100 },
-	{ "DSP load", "load", "%", 0, 1, 100 },
+	{ "input L", METERS_INPUT_LEFT, "dBFS", LEVEL_FLOOR_DB, 0, 1 },
+	{ "input R", METERS_INPUT_RIGHT, "dBFS", LEVEL_FLOOR_DB, 0, 1 },
+	{ "output L", METERS_OUTPUT_LEFT, "dBFS", LEVEL_FLOOR_DB, 0, 1 },
+	{ "output R", METERS_OUTPUT_RIGHT, "dBFS", LEVEL_FLOOR_DB, 0, 1 },
+	{ "limiter", METERS_LIMITER, "dB", 0, 12, 1 },
+	{ "bass held", METERS_BASS, "dB", 0, 20, 1 },
+	{ "action", METERS_ACTION, "%", 0, 1, 100 },
+	{ "DSP load", METERS_LOAD, "%", 0, 1, 100 },
 };
 
 /* The bars, a gap, the curve, its scale and its deepest point. */
@@ -69,8 +70,8 @@ static double item(json_object *readings, const char *curve, size_t cell)
 
 static double cut_at(json_object *readings, size_t cell)
 {
-	return fmax(item(readings, "suppress.first", cell),
-	            item(readings, "suppress.second", cell));
+	return fmax(item(readings, METERS_SUPPRESS_FIRST, cell),
+	            item(readings, METERS_SUPPRESS_SECOND, cell));
 }
 
 /* The deepest of a column's cells, so that a narrow cut is never missed. */
@@ -92,7 +93,7 @@ static void draw_scale(json_object *readings, size_t cells, int width)
 	for (size_t i = 0; i < N_ITEMS(marks_hz); i++) {
 		int hz = marks_hz[i];
 
-		while (cell < cells && item(readings, "suppress.hz", cell) < hz)
+		while (cell < cells && item(readings, METERS_SUPPRESS_HZ, cell) < hz)
 			cell++;
 
 		int at = cells ? (int)(cell * (size_t)width / cells) : 0;
@@ -105,7 +106,7 @@ static void draw_scale(json_object *readings, size_t cells, int width)
 
 static void draw_curve(const struct display *display, json_object *readings, int width)
 {
-	json_object *hz = json_object_object_get(readings, "suppress.hz");
+	json_object *hz = json_object_object_get(readings, METERS_SUPPRESS_HZ);
 	size_t cells = hz ? json_object_array_length(hz) : 0, deepest = 0;
 
 	for (int row = 0; row < CURVE_ROWS; row++) {
@@ -125,7 +126,7 @@ static void draw_curve(const struct display *display, json_object *readings, int
 		deepest = cut_at(readings, cell) > cut_at(readings, deepest) ? cell : deepest;
 	printf("%-*s%.1f dB", MARGIN, "deepest", cut_at(readings, deepest));
 	if (cut_at(readings, deepest) > 0)
-		printf(" at %.0f Hz", item(readings, "suppress.hz", deepest));
+		printf(" at %.0f Hz", item(readings, METERS_SUPPRESS_HZ, deepest));
 	end_row(display);
 }
 

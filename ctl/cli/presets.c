@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The verbs for presets. Those that only concern the files need no service. */
+/* The verbs for presets. Those that only read the files need no service. */
 #include <errno.h>
 
 #include "ctl/cli/cli.h"
@@ -55,20 +55,24 @@ int verb_preset_load(struct cli *cli)
 	return call(cli, COMMAND, "LoadPreset", NULL, "s", cli->args[0]);
 }
 
-int verb_preset_save(struct cli *cli)
+/* A name that no preset can have starts nothing. */
+static int call_with_name(struct cli *cli, const char *method)
 {
 	struct preset preset;
 
 	if (preset_load(cli->args[0], &preset, &cli->fault) == -EINVAL)
 		return EXIT_USAGE;
-	return call(cli, COMMAND, "SavePreset", NULL, "s", cli->args[0]);
+	return call(cli, COMMAND, method, NULL, "s", cli->args[0]);
+}
+
+int verb_preset_save(struct cli *cli)
+{
+	return call_with_name(cli, "SavePreset");
 }
 
 int verb_preset_delete(struct cli *cli)
 {
-	if (service_runs(cli))
-		return call(cli, QUERY, "DeletePreset", NULL, "s", cli->args[0]);
-	return exit_code_for(preset_delete(cli->args[0], &cli->fault));
+	return call_with_name(cli, "DeletePreset");
 }
 
 static int step(struct cli *cli, const char *method)

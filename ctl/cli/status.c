@@ -32,6 +32,15 @@ static bool is_running(json_object *status)
 	return text_of(status, "engine")[0];
 }
 
+bool plays_delta(json_object *status)
+{
+	float values[VELOUR_N_PARAMS];
+
+	values_of(json_object_object_get(status, "values"), values);
+	return values[VELOUR_ENABLED] == 1 && values[VELOUR_SUPPRESS_ENABLED] == 1 &&
+	       values[VELOUR_SUPPRESS_DELTA] == 1;
+}
+
 static const char *headline(json_object *status)
 {
 	if (is_running(status))
@@ -62,11 +71,16 @@ static void put_effects(FILE *stream, json_object *status)
 	for (const struct effect *effect = effects; effect < effects + N_ITEMS(effects); effect++) {
 		if (values[effect->enabled] != 1)
 			continue;
-		fprintf(stream, "%s%s %s", separator, effect->name,
+		fprintf(stream, "%s%s (%s %s)", separator, effect->name,
+		        strchr(velour_params[effect->amount].key, '.') + 1,
 		        value_format_with_unit(effect->amount, values[effect->amount]).text);
 		separator = ", ";
 	}
 	fputs(separator[0] ? "" : "none", stream);
+	if (values[VELOUR_ACTION_ENABLED] == 1 && values[VELOUR_ACTION_HOLD] == 0)
+		fputs("; bass, room and chorus wait for actions", stream);
+	if (plays_delta(status))
+		fputs("; playing only what the suppressor removes", stream);
 }
 
 static void put_report(FILE *stream, json_object *status, bool one_line)

@@ -13,13 +13,11 @@
 #define WAIT_TRIES 120
 #define WAIT_GAP_NSEC 250000000L
 
-/* $XDG_CONFIG_HOME/autostart/velour.desktop */
 static struct path desktop_entry_path(void)
 {
 	AUTO_FREE char *ours = path_in_config("");
-	int length = ours ? (int)(strlen(ours) - strlen("velour/")) : 0;
 
-	return ours ? path_of("%.*sautostart/velour.desktop", length, ours) : (struct path){ 0 };
+	return path_beside(ours, "autostart/velour.desktop");
 }
 
 /* Exec is escaped twice over: as a quoted argument, and then as a string of the file. */

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
 /* The verbs for switches and values. Arguments are checked here first, so a slip starts nothing. */
+#include <errno.h>
 #include <math.h>
 #include <strings.h>
 
 #include "ctl/cli/cli.h"
+#include "ctl/common/paths.h"
+#include "settings/text.h"
 #include "settings/value.h"
 
 #define SWITCH_SUFFIX ".enabled"
@@ -70,18 +73,61 @@ int verb_get(struct cli *cli)
 	return code;
 }
 
-int verb_set(struct cli *cli)
+/* Splits each KEY=VALUE in two. The caller frees the list; NULL without memory. */
+static char **split_assignments(const struct cli *cli, int *count)
 {
-	struct change change;
+	char **words = calloc(2 * (size_t)cli->n_args + 1, sizeof(*words));
 
-	if (cli->n_args % 2)
+	for (int i = 0; words && i < cli->n_args; i++) {
+		char *rest = cli->args[i];
+
+		if (*count % 2 == 0)
+			words[(*count)++] = strsep(&rest, "=");
+		if (rest)
+			words[(*count)++] = rest;
+	}
+	return words;
+}
+
+static void hint_if_unheard(struct cli *cli, const char *key)
+{
+	AUTO_FREE char *effect = strndup(key, strcspn(key, "."));
+	int id = effect ? velour_param_find(path_of("%s" SWITCH_SUFFIX, effect).text) : -ENOMEM;
+	float values[VELOUR_N_PARAMS];
+
+	if (id >= 0 && !text_ends_with(key, SWITCH_SUFFIX) &&
+	    get_values(cli, values) == EXIT_DONE && values[id] == 0)
+		fprintf(stderr, "velourctl: %s changes nothing until `velourctl on %s`\n", key,
+		        effect);
+}
+
+static int set_pairs(struct cli *cli, char *const *words, int count)
+{
+	struct change change = { 0 };
+
+	if (count % 2)
 		return fail(cli, EXIT_USAGE,
 		            "\"%s\" is left over; give pairs of key and value, as in bass.gain 6dB",
-		            cli->args[cli->n_args - 1]);
-	for (int i = 0; i < cli->n_args; i += 2)
-		if (change_parse(cli->args[i], cli->args[i + 1], &change, &cli->fault) < 0)
+		            words[count - 1]);
+	for (int i = 0; i < count; i += 2)
+		if (change_parse(words[i], words[i + 1], &change, &cli->fault) < 0)
 			return EXIT_USAGE;
-	return call_with_args(cli, "Set", "{ss}", NULL);
+
+	int code = call_with_list(cli, "Set", "{ss}", words);
+
+	if (code == EXIT_DONE)
+		hint_if_unheard(cli, velour_params[change.id].key);
+	return code;
+}
+
+int verb_set(struct cli *cli)
+{
+	int count = 0;
+	char **words = split_assignments(cli, &count);
+	int code = words ? set_pairs(cli, words, count) : fail(cli, EXIT_FAILED, "out of memory");
+
+	free(words);
+	return code;
 }
 
 int verb_reset(struct cli *cli)
@@ -89,7 +135,7 @@ int verb_reset(struct cli *cli)
 	for (int i = 0; i < cli->n_args; i++)
 		if (key_parse(cli->args[i], &cli->fault) < 0)
 			return EXIT_USAGE;
-	return call_with_args(cli, "Reset", "s", NULL);
+	return call_with_list(cli, "Reset", "s", cli->args);
 }
 
 int verb_action(struct cli *cli)

@@ -25,6 +25,13 @@ struct path path_of(const char *format, ...)
 	return path;
 }
 
+struct path path_beside(const char *ours, const char *name)
+{
+	if (!ours)
+		return (struct path){ 0 };
+	return path_of("%.*s%s", (int)(strlen(ours) - strlen("velour/")), ours, name);
+}
+
 /* Only the folder is used: after an upgrade, the link's last part ends in " (deleted)". */
 static struct path own_folder(void)
 {

@@ -16,6 +16,9 @@ struct path {
 /* Empty if the result is too long, so that any use of it fails. */
 struct path path_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Another program's file, in the base folder that holds our folder "BASE/velour/". */
+struct path path_beside(const char *ours, const char *name);
+
 bool in_build_tree(void);
 struct path program_path(const char *name);
 struct path ladspa_folder(void);

@@ -167,6 +167,16 @@ static void watch_start(struct filter *filter, const struct view *view)
 	}
 }
 
+bool filter_is_steady(const struct filter *filter, const struct view *view)
+{
+	return filter->phase == FILTER_RUNNING && !filter->restart &&
+	       (!view->device.id[0] || same(view->layout, filter->layout));
+}
+
+/*
+ * A restart waits for moving streams. If a sink goes while WirePlumber 0.4 is linking a stream to
+ * it, that stream ends up linked twice, and twice as loud.
+ */
 static void watch_run(struct filter *filter, const struct view *view)
 {
 	if (view && (!filter->pid || !view->instance[0])) {
@@ -175,7 +185,7 @@ static void watch_run(struct filter *filter, const struct view *view)
 	}
 	if (view)
 		COPY_TEXT(filter->instance, view->instance);
-	if (!view || filter->restart || (view->device.id[0] && !same(view->layout, filter->layout)))
+	if (!view || (!filter_is_steady(filter, view) && !view->in_motion))
 		stop(filter);
 }
 

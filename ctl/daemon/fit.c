@@ -35,7 +35,7 @@ static void replace(struct edits *edits, struct span span, char *text)
 	edits->count++;
 }
 
-/* Adds to the end of an object or array, if it is there. PipeWire takes the last of equal keys. */
+/* Adds to the end of an object or array, if it is there. */
 static void append(struct edits *edits, const struct tree *parent, const char *text)
 {
 	if (parent && !parent->text)
@@ -107,6 +107,25 @@ static bool widen_graph(struct edits *edits, const struct tree *label, unsigned 
 	return true;
 }
 
+/* Replaces a member's value. One that is missing is added only if it is `needed`. */
+static void set_member(struct edits *edits, const struct tree *object, const char *key, char *value,
+                       bool needed)
+{
+	const struct tree *member = tree_find(object, key);
+
+	if (member) {
+		replace(edits, member->span, value);
+		return;
+	}
+
+	AUTO_FREE char *text = value ? path_format("%s = %s", key, value) : NULL;
+
+	edits->failed |= !text;
+	if (text && needed)
+		append(edits, object, text);
+	free(value);
+}
+
 static void set_layout(struct edits *edits, const struct tree *args, const char *layout)
 {
 	const struct tree *places[] = {
@@ -114,26 +133,23 @@ static void set_layout(struct edits *edits, const struct tree *args, const char 
 		tree_find(args, "capture.props"),
 		tree_find(args, "playback.props"),
 	};
-	AUTO_FREE char *position = path_format("audio.position = [ %s ]", layout);
-	AUTO_FREE char *channels = path_format("audio.channels = %u", count_channels(layout));
 
-	edits->failed |= !position || !channels;
-	for (size_t i = 0; !edits->failed && i < N_ITEMS(places); i++) {
-		if (places[i] == args || tree_find(places[i], "audio.position"))
-			append(edits, places[i], position);
-		if (tree_find(places[i], "audio.channels"))
-			append(edits, places[i], channels);
+	for (size_t i = 0; i < N_ITEMS(places); i++) {
+		set_member(edits, places[i], "audio.position", path_format("[ %s ]", layout),
+		           places[i] == args);
+		set_member(edits, places[i], "audio.channels",
+		           path_format("%u", count_channels(layout)), false);
 	}
 }
 
 /* Metadata would do it a moment too late to keep the first sound off a louder device. */
 static void set_target(struct edits *edits, const struct tree *args, const char *target)
 {
-	char member[8 * NAME_BYTES] = "node.target = ";
-	int room = (int)(sizeof(member) - strlen(member));
+	char quoted[8 * NAME_BYTES];
 
-	if (spa_json_encode_string(member + strlen(member), room, target) < room)
-		append(edits, tree_find(args, "playback.props"), member);
+	if (spa_json_encode_string(quoted, sizeof(quoted), target) < (int)sizeof(quoted))
+		set_member(edits, tree_find(args, "playback.props"), "node.target", strdup(quoted),
+		           true);
 }
 
 static char *apply_edits(struct edits *edits, const char *text)

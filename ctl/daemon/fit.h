@@ -4,6 +4,6 @@
 
 /*
  * `layout` lists more than two channels, the front pair first, and `target` names a node; either
- * may be empty. Returns text with the same line numbers, for the caller to free; NULL on failure.
+ * may be empty. Returns text for the caller to free; NULL on failure.
  */
 char *config_fit(const char *text, const char *layout, const char *target);

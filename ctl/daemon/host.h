@@ -45,8 +45,9 @@ struct view {
 	char target[NAME_BYTES]; /* the node that a new filter has to be told to play to, if any */
 	uint32_t rate;
 	enum flow flow;
+	bool unmanaged;       /* no session manager links streams */
 	bool routed;          /* INTENT_ROUTE has come true */
-	bool apps_moved;      /* and the streams that were playing have followed */
+	bool in_motion;       /* streams are still on their way to or from Velour */
 	bool released;        /* INTENT_RELEASE has come true */
 	struct fault failure; /* why INTENT_ROUTE can't come true, or empty */
 };
@@ -99,6 +100,7 @@ typedef int app_visitor(void *data, const struct app *app);
 struct host_ops {
 	const char *name;
 	bool needs_filter; /* Velour runs in a process of its own */
+	bool diverts_apps;
 	void (*connect)(struct host *host);
 	enum host_status (*status)(const struct host *host);
 	/* These two need HOST_READY. steer() takes the next step towards the plan. */
@@ -109,7 +111,7 @@ struct host_ops {
 	/* These stop at the first negative result, and return it. */
 	int (*each_device)(struct host *host, device_visitor *visit, void *data);
 	int (*each_app)(struct host *host, app_visitor *visit, void *data);
-	/* Asks for meters for the next METER_LEASE_SECONDS. NULL or -ENOTSUP where there are none.
+	/* Asks for meters for the next METERS_LEASE_MS. NULL or -ENOTSUP where there are none.
 	 */
 	int (*lease_meters)(struct host *host);
 	void (*free)(struct host *host);

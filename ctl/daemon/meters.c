@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* Passes the native node's meters on to the clients that have asked for them, while they live. */
+#include "spa-plugin/meters.h"
 #include "ctl/common/names.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/request.h"
 
-/* The node's lease is three times as long. */
-#define RENEW_MSEC 1000
+#define RENEW_MSEC (METERS_LEASE_MS / 3)
 
 static int lease(const struct service *service)
 {

@@ -241,11 +241,8 @@ METHOD(delete_preset)
 	const char *name;
 	int res = sd_bus_message_read(request->call, "s", &name);
 
-	if (res >= 0)
-		res = as_bad_name(preset_delete(name, &request->fault));
-	if (res >= 0)
-		tuning_find_preset(&service->tuning);
-	return res;
+	return res < 0 ? res
+	               : as_bad_name(tuning_delete_preset(&service->tuning, name, &request->fault));
 }
 
 /* A preset that can't be read is stepped over, so that one bad file doesn't jam a hotkey. */

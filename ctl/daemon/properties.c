@@ -85,13 +85,13 @@ static const struct fault *worst_problem(const struct service *service)
 	const struct fault *problems[] = {
 		&service->view.failure,
 		&service->filter.problem,
-		&service->tuning.preset_problem,
+		&service->tuning.problem,
 	};
 
 	for (size_t i = 0; i < N_ITEMS(problems); i++)
 		if (problems[i]->text[0])
 			return problems[i];
-	return &service->tuning.file_problem;
+	return &service->store.problem;
 }
 
 static void describe_velour(const struct service *service, struct status *status)

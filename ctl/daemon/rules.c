@@ -31,7 +31,7 @@ static bool is_plugged(const struct service *service, const char *id)
 static int append_device(struct request *request, const struct device *device, bool present)
 {
 	const struct service *service = request->service;
-	const struct device_rule *rule = state_find_device(&service->tuning.state, device->id);
+	const struct device_rule *rule = state_find_device(&service->state, device->id);
 
 	/* clang-format off */
 	return sd_bus_message_append(request->reply, "a{sv}", 5,
@@ -51,7 +51,7 @@ static int append_present_device(void *request, const struct device *device)
 METHOD(list_devices)
 {
 	struct service *service = request->service;
-	const struct state *state = &service->tuning.state;
+	const struct state *state = &service->state;
 	int res = sd_bus_message_open_container(request->reply, 'a', "a{sv}");
 
 	if (res >= 0 && service->host)
@@ -68,25 +68,44 @@ METHOD(list_devices)
 	return res < 0 ? res : sd_bus_message_close_container(request->reply);
 }
 
-/* An empty name stands for the device in use. */
-static int read_device(struct request *request, const char **id)
+struct naming {
+	const char *typed;
+	char *id;
+	unsigned matches;
+};
+
+static int match_description(void *data, const struct device *device)
+{
+	struct naming *naming = data;
+
+	if (text_same(device->description, naming->typed) && ++naming->matches == 1)
+		copy_text(naming->id, NAME_BYTES, device->id);
+	return 0;
+}
+
+/* Takes an id, or a description that only one device has. "" stands for the device in use. */
+static int read_device(struct request *request, char id[NAME_BYTES])
 {
 	const struct service *service = request->service;
-	int res = sd_bus_message_read(request->call, "s", id);
+	struct naming naming = { .id = id };
+	int res = sd_bus_message_read(request->call, "s", &naming.typed);
 
+	if (res >= 0 && !naming.typed[0])
+		res = service_need_server(service, &request->fault);
 	if (res < 0)
 		return res;
-	if (!**id) {
-		*id = service->view.device.id;
-		res = service_need_server(service, &request->fault);
-		return res < 0 || **id
-		               ? res
-		               : fault_set(&request->fault, -ENODEV, "no output device is in use");
-	}
-	if (is_plugged(service, *id) || state_find_device(&service->tuning.state, *id))
+	copy_text(id, NAME_BYTES, naming.typed[0] ? naming.typed : service->view.device.id);
+	if (!id[0])
+		return fault_set(&request->fault, -ENODEV, "no output device is in use");
+	if (is_plugged(service, id) || state_find_device(&service->state, id))
+		return 0;
+	if (service->host)
+		service->host->ops->each_device(service->host, match_description, &naming);
+	if (naming.matches == 1)
 		return 0;
 	return fault_set(&request->fault, -EINVAL,
-	                 "unknown device \"%s\"; `velourctl device list` shows them", *id);
+	                 "%s device \"%.200s\"; `velourctl device list` shows their ids",
+	                 naming.matches ? "ambiguous" : "unknown", naming.typed);
 }
 
 static int apply_rules(struct request *request)
@@ -96,20 +115,21 @@ static int apply_rules(struct request *request)
 	int res = tuning_refresh(&service->tuning, host, &request->fault);
 
 	request->goal = host ? GOAL_APPLIED : GOAL_NONE;
-	return res < 0 ? res : tuning_save_now(&service->tuning, &request->fault);
+	return res < 0 ? res : store_save_now(&service->store, &request->fault);
 }
 
 METHOD(bind_device)
 {
-	struct state *state = &request->service->tuning.state;
-	const char *id, *name;
+	struct state *state = &request->service->state;
+	char id[NAME_BYTES];
+	const char *name;
 	struct preset preset;
 	int res = sd_bus_message_read(request->call, "s", &name);
 
 	if (res >= 0)
 		res = as_bad_name(preset_load(name, &preset, &request->fault));
 	if (res >= 0)
-		res = read_device(request, &id);
+		res = read_device(request, id);
 	if (res < 0)
 		return res;
 
@@ -124,9 +144,9 @@ METHOD(bind_device)
 
 METHOD(unbind_device)
 {
-	struct state *state = &request->service->tuning.state;
-	const char *id;
-	int res = read_device(request, &id);
+	struct state *state = &request->service->state;
+	char id[NAME_BYTES];
+	int res = read_device(request, id);
 	struct device_rule *rule = res < 0 ? NULL : state_find_device(state, id);
 
 	if (!rule)
@@ -166,7 +186,7 @@ static int match_app(void *data, const struct app *app)
 METHOD(list_apps)
 {
 	struct host *host = request->service->host;
-	const struct state *state = &request->service->tuning.state;
+	const struct state *state = &request->service->state;
 	int res = sd_bus_message_open_container(request->reply, 'a', "a{sv}");
 
 	if (res >= 0 && host)
@@ -183,10 +203,29 @@ METHOD(list_apps)
 	return res < 0 ? res : sd_bus_message_close_container(request->reply);
 }
 
+static int match_excluded_app(void *data, const struct app *app)
+{
+	return app->excluded ? match_app(data, app) : 0;
+}
+
+/* Including an excluded app only drops its rule, unless it would then go around as a call. */
+static int change_app_rule(struct service *service, const char *name, bool excluded)
+{
+	struct state *state = &service->state;
+	struct app_rule *rule = app_rule_named(state, name);
+	bool undoes = rule && rule->excluded && !excluded;
+	struct search search = { name, false };
+
+	if (rule)
+		state_remove_app(state, rule);
+	if (undoes && service->host)
+		service->host->ops->each_app(service->host, match_excluded_app, &search);
+	return undoes && !search.found ? 0 : state_set_app(state, name, excluded);
+}
+
 static int set_app_rule(struct request *request, bool excluded)
 {
 	struct service *service = request->service;
-	struct state *state = &service->tuning.state;
 	const char *name;
 	int res = sd_bus_message_read(request->call, "s", &name);
 
@@ -196,15 +235,14 @@ static int set_app_rule(struct request *request, bool excluded)
 		return fault_set(&request->fault, -EINVAL, "an app's name has 1 to %d bytes",
 		                 NAME_BYTES - 1);
 
-	struct app_rule *rule = app_rule_named(state, name);
-
-	if (rule)
-		rule->excluded = excluded;
-	else if (state_set_app(state, name, excluded) < 0)
+	if (excluded && service->host && !service->host->ops->diverts_apps)
+		return fault_set(&request->fault, -ENOTSUP,
+		                 "on PulseAudio, move the app to the device in your mixer instead");
+	if (change_app_rule(service, name, excluded) < 0)
 		return -ENOMEM;
 	request->goal =
 		service->intent == INTENT_ROUTE && service->view.routed ? GOAL_UP : GOAL_NONE;
-	return tuning_save_now(&service->tuning, &request->fault);
+	return store_save_now(&service->store, &request->fault);
 }
 
 METHOD(exclude_app)

@@ -58,14 +58,17 @@ void service_update(struct service *service)
 	if (is_ready(service))
 		follow_server(service);
 
-	bool wants_filter =
-		service->host && host->ops->needs_filter && service->intent == INTENT_ROUTE;
+	/* A WirePlumber 0.4 that starts beside a node that is already set up links nothing at all.
+	 */
+	bool wants_filter = service->host && !service->view.unmanaged && host->ops->needs_filter &&
+	                    service->intent == INTENT_ROUTE;
 
 	if (!connecting || service->intent != INTENT_ROUTE)
 		filter_update(&service->filter, wants_filter ? &service->view : NULL);
 
 	if (!service->serving && (!host || is_ready(service) || !timer_running(&service->patience)))
 		start_serving(service);
+	store_guard(&service->store);
 	properties_announce(service);
 	waiters_answer(service);
 
@@ -105,15 +108,16 @@ static bool is_foreign(const struct service *service)
 /* The engines have a config each, so the difference between those is no hand edit. */
 static void switch_engine(struct service *service, const char *engine)
 {
-	state_set_text(&service->tuning.state.engine, engine);
-	values_clear(service->tuning.state.config);
-	tuning_save_soon(&service->tuning);
+	state_set_text(&service->state.engine, engine);
+	values_clear(service->state.config);
+	/* `velourctl edit` reads it from the file. */
+	store_save_now(&service->store, &(struct fault){ "" });
 	service->filter.restart = true;
 }
 
 static int prepare_filter(struct service *service, const char *engine, struct fault *fault)
 {
-	const char *last = or_else(service->tuning.state.engine, ENGINE_FILTER_CHAIN);
+	const char *last = or_else(service->state.engine, ENGINE_FILTER_CHAIN);
 	bool switching = engine[0] && !same(engine, last);
 
 	if (is_foreign(service) && engine[0] && !same(engine, service->view.engine))
@@ -171,7 +175,7 @@ int service_reload(struct service *service, struct fault *fault)
 			fault, -ENOTSUP,
 			"this Velour runs from your own PipeWire config; restart what loads it");
 
-	res = filter_take_config(&service->filter, service->tuning.state.engine, fault);
+	res = filter_take_config(&service->filter, service->state.engine, fault);
 	service->filter.restart |= res >= 0;
 	return res;
 }
@@ -189,14 +193,14 @@ static int reached_up(const struct service *service, bool out_of_time, struct fa
 {
 	const struct filter *filter = &service->filter;
 	const struct view *view = &service->view;
-	bool steady = !filter_owns(filter, view) || filter->phase == FILTER_RUNNING;
+	bool steady = !filter_owns(filter, view) || filter_is_steady(filter, view);
 
 	if (service->intent != INTENT_ROUTE)
 		return fault_set(fault, -ECANCELED, "Velour was taken down in the meantime");
 	if (filter_gave_up(filter) || view->failure.text[0])
 		return fault_set(fault, -EIO, "%s",
 		                 view->failure.text[0] ? view->failure.text : filter->problem.text);
-	if (is_ready(service) && steady && view->routed && (view->apps_moved || out_of_time))
+	if (is_ready(service) && steady && view->routed && !view->in_motion)
 		return 1;
 	if (!out_of_time)
 		return 0;
@@ -239,7 +243,7 @@ static void on_changed(void *data)
 
 static void on_state_changed(void *data)
 {
-	tuning_save_soon(&((struct service *)data)->tuning);
+	store_save_soon(&((struct service *)data)->store);
 }
 
 static void on_meters(void *data, const struct meter *meters, size_t count)
@@ -254,12 +258,13 @@ int service_init(struct service *service, sd_event *loop, sd_bus *bus)
 		                                   meters_add };
 
 	*service = (struct service){
-		.context = { loop, bus, &service->tuning.state, &events, service },
+		.context = { loop, bus, &service->state, &events, service },
 		.intent = runtime_has(RUNTIME_UP) ? INTENT_ROUTE : INTENT_LEAVE,
 	};
 
-	int res = tuning_init(&service->tuning, loop, on_changed, service);
+	int res = store_init(&service->store, &service->context);
 
+	tuning_init(&service->tuning, &service->store);
 	if (res >= 0)
 		res = timer_init(&service->patience, loop, on_changed, service);
 	if (res >= 0)
@@ -282,5 +287,5 @@ void service_free(struct service *service)
 	servers_free(&service->servers);
 	filter_free(&service->filter);
 	timer_free(&service->patience);
-	tuning_free(&service->tuning);
+	store_free(&service->store);
 }

@@ -35,6 +35,8 @@ struct meter_watchers {
 
 struct service {
 	struct host_context context;
+	struct state state;
+	struct store store;
 	struct tuning tuning;
 	struct servers servers;
 	struct filter filter;

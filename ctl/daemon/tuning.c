@@ -10,70 +10,37 @@
 #include "ctl/daemon/log.h"
 #include "settings/value.h"
 
-#define SAVE_DELAY_MSEC 150
-
 static bool is_saved(int id)
 {
 	return !(velour_params[id].flags & VELOUR_UNSAVED);
 }
 
-void tuning_save_soon(struct tuning *tuning)
-{
-	if (!timer_running(&tuning->save_timer))
-		timer_start(&tuning->save_timer, SAVE_DELAY_MSEC);
-}
-
-int tuning_save_now(struct tuning *tuning, struct fault *fault)
-{
-	int res = state_save(&tuning->state, fault);
-
-	timer_stop(&tuning->save_timer);
-	if (res < 0) {
-		fault_set(&tuning->file_problem, res, "settings are not being saved: %s",
-		          fault->text);
-		log_fault(&tuning->file_problem);
-	} else {
-		tuning->file_problem.text[0] = '\0';
-	}
-	return res;
-}
-
-static void on_save_time(void *data)
-{
-	struct tuning *tuning = data;
-	struct fault fault;
-
-	tuning_save_now(tuning, &fault);
-	tuning->changed(tuning->data);
-}
-
 /* A rule whose preset can't be read counts as none, rather than as half of its settings. */
 static struct device_rule *present_rule(const struct tuning *tuning)
 {
-	return tuning->preset_problem.text[0] ? NULL
-	                                      : state_find_device(&tuning->state, tuning->device);
+	return tuning->problem.text[0] ? NULL : state_find_device(tuning->state, tuning->device);
 }
 
 static struct profile *present_profile(struct tuning *tuning)
 {
 	struct device_rule *rule = present_rule(tuning);
 
-	return rule ? &rule->profile : &tuning->state.ordinary;
+	return rule ? &rule->profile : &tuning->state->ordinary;
 }
 
 /* The master switch is one for all devices. */
 static void remember(struct tuning *tuning, int id, float value)
 {
 	struct profile *profile =
-		id == VELOUR_ENABLED ? &tuning->state.ordinary : present_profile(tuning);
+		id == VELOUR_ENABLED ? &tuning->state->ordinary : present_profile(tuning);
 
 	if (!is_saved(id))
 		return;
 	profile->values[id] = value;
-	tuning_save_soon(tuning);
+	store_save_soon(tuning->store);
 }
 
-void tuning_find_preset(struct tuning *tuning)
+static void find_preset(struct tuning *tuning)
 {
 	const struct device_rule *rule = present_rule(tuning);
 	const char *name = or_else(present_profile(tuning)->preset, rule ? rule->bound : NULL);
@@ -86,17 +53,17 @@ void tuning_find_preset(struct tuning *tuning)
 /* The keys of the moment keep what they have in `values`. */
 static void compose(struct tuning *tuning, float values[VELOUR_N_PARAMS])
 {
-	const struct device_rule *rule = state_find_device(&tuning->state, tuning->device);
+	const struct device_rule *rule = state_find_device(tuning->state, tuning->device);
 	float layers[VELOUR_N_PARAMS];
 	struct preset bound;
 	struct fault fault;
 
 	velour_param_defaults(layers);
-	values_overlay(layers, tuning->state.config);
-	values_overlay(layers, tuning->state.ordinary.values);
-	tuning->preset_problem.text[0] = '\0';
+	values_overlay(layers, tuning->state->config);
+	values_overlay(layers, tuning->state->ordinary.values);
+	tuning->problem.text[0] = '\0';
 	if (rule && preset_load(or_else(rule->bound, ""), &bound, &fault) < 0) {
-		fault_set(&tuning->preset_problem, 0, "this device's preset is not in use: %s",
+		fault_set(&tuning->problem, 0, "this device's preset is not in use: %s",
 		          fault.text);
 	} else if (rule) {
 		preset_apply(&bound, layers);
@@ -105,7 +72,7 @@ static void compose(struct tuning *tuning, float values[VELOUR_N_PARAMS])
 	for (int id = 0; id < VELOUR_N_PARAMS; id++)
 		if (is_saved(id))
 			values[id] = layers[id];
-	tuning_find_preset(tuning);
+	find_preset(tuning);
 }
 
 /* Sends only what differs, so as not to undo a change that someone makes at the same moment. */
@@ -182,8 +149,8 @@ void tuning_follow(struct tuning *tuning, struct host *host, const struct view *
 	if (is_new) {
 		COPY_TEXT(tuning->instance, view->instance);
 		values_overlay(tuning->values, view->values);
-		if (view->has_config && state_see_config(&tuning->state, view->values))
-			tuning_save_soon(tuning);
+		if (view->has_config && state_see_config(tuning->state, view->values))
+			store_save_soon(tuning->store);
 	}
 	if (tuning_refresh(tuning, present ? host : NULL, &fault) < 0)
 		log_fault(&fault);
@@ -205,8 +172,8 @@ int tuning_set(struct tuning *tuning, struct host *host, const float values[VELO
 static void name_preset(struct tuning *tuning, const char *name)
 {
 	state_set_text(&present_profile(tuning)->preset, name);
-	tuning_save_soon(tuning);
-	tuning_find_preset(tuning);
+	store_save_soon(tuning->store);
+	find_preset(tuning);
 }
 
 int tuning_load_preset(struct tuning *tuning, struct host *host, const char *name,
@@ -235,6 +202,24 @@ int tuning_save_preset(struct tuning *tuning, const char *name, struct fault *fa
 	return res;
 }
 
+int tuning_delete_preset(struct tuning *tuning, const char *name, struct fault *fault)
+{
+	struct state *state = tuning->state;
+
+	for (size_t i = 0; i < state->n_devices; i++)
+		if (same(state->devices[i].bound, name))
+			return fault_set(fault, -EBUSY,
+			                 "\"%s\" is the preset of a device; first run `velourctl "
+			                 "device unbind %s`",
+			                 name, state->devices[i].id);
+
+	int res = preset_delete(name, fault);
+
+	if (res >= 0 && same(tuning->preset_name, name))
+		name_preset(tuning, NULL);
+	return res;
+}
+
 int tuning_reset(struct tuning *tuning, struct host *host, const bool keys[VELOUR_N_PARAMS],
                  struct fault *fault)
 {
@@ -254,25 +239,10 @@ int tuning_reset(struct tuning *tuning, struct host *host, const bool keys[VELOU
 	return send_values(tuning, host, values, fault);
 }
 
-int tuning_init(struct tuning *tuning, sd_event *loop, void (*changed)(void *data), void *data)
+void tuning_init(struct tuning *tuning, struct store *store)
 {
-	*tuning = (struct tuning){ .changed = changed, .data = data };
-	if (state_load(&tuning->state, &tuning->file_problem) < 0)
-		log_fault(&tuning->file_problem);
-	else
-		tuning->file_problem.text[0] = '\0';
+	*tuning = (struct tuning){ .store = store, .state = store->context->state };
 	read_note(tuning);
 	velour_param_defaults(tuning->values);
 	compose(tuning, tuning->values);
-	return timer_init(&tuning->save_timer, loop, on_save_time, tuning);
-}
-
-void tuning_free(struct tuning *tuning)
-{
-	struct fault fault;
-
-	if (timer_running(&tuning->save_timer))
-		tuning_save_now(tuning, &fault);
-	timer_free(&tuning->save_timer);
-	state_free(&tuning->state);
 }

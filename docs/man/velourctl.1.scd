@@ -50,6 +50,7 @@ nothing, and takes *--json*. Bad input gets one line and changes nothing.
 *set* _key_ _value_ [_key_ _value_...]
 	Check all the values, then apply them together. *velour-keys*(7) has the
 	keys and how to write values, such as 6dB, 2.5kHz, hard, and the step 2+.
+	_key_=_value_ will do too.
 
 *reset* [_key_...]
 	Forget the saved value of these keys, or of all, and use the config's.
@@ -80,7 +81,7 @@ A preset sets every key but the master switch and those that are never saved.
 	Save the present values. Your preset hides a shipped one of the same name.
 
 *preset delete* _name_
-	Delete one of your own presets.
+	Delete one of your own presets, unless a device is bound to it.
 
 *preset show* [_name_]
 	Print a preset, or the one in use, as a file.
@@ -103,7 +104,7 @@ A preset sets every key but the master switch and those that are never saved.
 
 *app exclude* _name_, *app include* _name_
 	Send an app's sound around Velour, or through it. Calls go around it unless
-	they are included.
+	they are included. Not on PulseAudio.
 
 # THE CONFIG
 

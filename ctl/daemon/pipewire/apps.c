@@ -6,6 +6,8 @@
  * - by name, where WirePlumber saves only what is given by number;
  * - under target.node, which gives way to any target that the user sets or has saved;
  * - and taken back by clearing the whole subject, which WirePlumber doesn't take for a choice.
+ *
+ * keepsake.h deals with the app that has a saved output, which is unplugged.
  */
 #include <ctype.h>
 
@@ -39,18 +41,27 @@ static bool is_set(const char *target)
 	return target && target[0] && !same(target, "-1");
 }
 
-static bool is_diverted(const struct object *stream)
+static bool is_name(const char *target)
 {
-	return is_set(stream->target_node) && !isdigit((unsigned char)stream->target_node[0]);
+	return is_set(target) && !isdigit((unsigned char)target[0]);
+}
+
+/* The device that we have sent a stream to, or NULL. It is known again after a restart. */
+static const char *diversion(const struct object *stream)
+{
+	if (stream->target_object[0])
+		return is_name(stream->target_object) && stream->target_node[0]
+		               ? stream->target_object
+		               : NULL;
+	return is_name(stream->target_node) ? stream->target_node : NULL;
 }
 
 /* Whether the app or the user has said where the stream goes. */
 static bool has_own_target(const struct object *stream)
 {
-	if (stream->target_object[0])
-		return is_set(stream->target_object);
-	if (stream->target_node[0])
-		return is_set(stream->target_node) && !is_diverted(stream);
+	if (stream->target_object[0] || stream->target_node[0])
+		return !diversion(stream) && is_set(stream->target_object[0] ? stream->target_object
+		                                                             : stream->target_node);
 	return is_set(object_get(stream, PW_KEY_TARGET_OBJECT)) ||
 	       is_set(object_get(stream, "node.target"));
 }
@@ -64,21 +75,36 @@ static bool is_movable(const struct object *stream)
 
 static void divert(struct object *stream, const struct scene *scene)
 {
-	bool inside = stream_peer(stream) == scene->sink;
+	bool inside = stream_peer(stream) == scene->sink, own = has_own_target(stream);
 
-	if (same(stream->target_node, node_name(scene->device)) ||
-	    (has_own_target(stream) && !inside))
+	if (own && !inside) {
+		stream->had_own_target = true;
 		return;
-	/* A target.object would hold it in Velour. */
-	if (stream->target_object[0])
-		metadata_set(scene->graph, KIND_DEFAULTS, stream->id, NULL, NULL, NULL);
-	metadata_set(scene->graph, KIND_DEFAULTS, stream->id, KEY_TARGET_NODE, NULL,
-	             node_name(scene->device));
+	}
+	/* The user has just taken their choice back, which WirePlumber's file is slow to show. */
+	if (stream->had_own_target && !own)
+		keepsake_forget(&stream->keepsake);
+	stream->had_own_target = false;
+
+	const char *saved = keepsake_output(stream);
+	const struct object *preferred = graph_sink_named(scene->graph, saved);
+	const char *device =
+		node_name(preferred && preferred != scene->sink ? preferred : scene->device);
+
+	/* WirePlumber is about to send a new stream to its saved output by itself. */
+	if (same(diversion(stream), device) || (preferred && !inside && !diversion(stream)))
+		return;
+	metadata_set(scene->graph, KIND_DEFAULTS, stream->id, KEY_TARGET_NODE, NULL, device);
+	if (saved[0] || stream->target_object[0])
+		metadata_set(scene->graph, KIND_DEFAULTS, stream->id, KEY_TARGET_OBJECT, NULL,
+		             device);
+	if (saved[0])
+		keepsake_start(stream);
 }
 
 static void undivert(struct object *stream, const struct scene *scene)
 {
-	if (!is_diverted(stream) || stream->target_object[0])
+	if (!diversion(stream) || keepsake_pending(&stream->keepsake))
 		return;
 	metadata_set(scene->graph, KIND_DEFAULTS, stream->id, NULL, NULL, NULL);
 	/* WirePlumber looks at its links again only when some target changes. */
@@ -113,17 +139,26 @@ void apps_release(const struct scene *scene)
 			undivert(stream, scene);
 }
 
+bool apps_have_keepsakes(const struct graph *graph)
+{
+	const struct object *stream;
+
+	graph_for_each(stream, graph, KIND_STREAM)
+		if (keepsake_pending(&stream->keepsake))
+			return true;
+	return false;
+}
+
 bool apps_settled(const struct scene *scene)
 {
 	const struct object *stream;
 
 	graph_for_each(stream, scene->graph, KIND_STREAM) {
-		const struct object *peer = stream_peer(stream);
+		const struct object *wrong = stream_excluded(stream) ? scene->sink : scene->device;
 
-		if (!stream_is_app(stream) || !is_movable(stream) || has_own_target(stream))
-			continue;
-		if (stream_excluded(stream) ? peer == scene->sink : peer == scene->device)
+		if (stream_is_app(stream) && is_movable(stream) && !has_own_target(stream) &&
+		    (!stream_established(stream) || stream_peer(stream) == wrong))
 			return false;
 	}
-	return true;
+	return !apps_have_keepsakes(scene->graph);
 }

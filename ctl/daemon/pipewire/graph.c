@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 #include "ctl/daemon/pipewire/graph.h"
 
+#include <fnmatch.h>
+
 #include <spa/param/audio/format-utils.h>
 
 #include "ctl/common/util.h"
+#include "spa-plugin/meters.h"
 
-/* Of nodes, devices and metadata alike, in the oldest PipeWire that is supported. */
+/* Of nodes, devices, links and metadata alike, in the oldest PipeWire that is supported. */
 #define INTERFACE_VERSION 3
 
 const char *object_get(const struct object *object, const char *key)
@@ -66,6 +69,16 @@ struct object *stream_peer(const struct object *stream)
 			return peer;
 	}
 	return NULL;
+}
+
+bool stream_established(const struct object *stream)
+{
+	const struct object *link;
+
+	graph_for_each(link, stream->graph, KIND_LINK)
+		if (link->from == stream->id && !link->established)
+			return false;
+	return stream_peer(stream);
 }
 
 struct object *sink_card(const struct object *sink)
@@ -168,6 +181,15 @@ static void on_card_param(void *data, UNUSED int seq, uint32_t id, UNUSED uint32
 	card->routes[at] = route;
 }
 
+static void on_link_info(void *data, const struct pw_link_info *info)
+{
+	struct object *link = data;
+
+	link->from = info->output_node_id;
+	link->to = info->input_node_id;
+	link->established = info->state >= PW_LINK_STATE_PAUSED;
+}
+
 static void listen_to_node(struct object *node)
 {
 	static const struct pw_node_events events = {
@@ -190,7 +212,10 @@ static void bind_object(struct object *object, const char *type)
 		.info = on_card_info,
 		.param = on_card_param,
 	};
-	bool is_node = same(type, PW_TYPE_INTERFACE_Node), is_card = object->kind == KIND_CARD;
+	static const struct pw_link_events link_events = {
+		.version = PW_VERSION_LINK_EVENTS,
+		.info = on_link_info,
+	};
 
 	object->proxy =
 		pw_registry_bind(object->graph->registry, object->id, type, INTERFACE_VERSION, 0);
@@ -198,10 +223,13 @@ static void bind_object(struct object *object, const char *type)
 		object->graph->lost = true;
 		return;
 	}
-	if (is_node)
+	if (same(type, PW_TYPE_INTERFACE_Node))
 		listen_to_node(object);
-	else if (is_card)
+	else if (object->kind == KIND_CARD)
 		pw_proxy_add_object_listener(object->proxy, &object->listener, &card_events,
+		                             object);
+	else if (object->kind == KIND_LINK)
+		pw_proxy_add_object_listener(object->proxy, &object->listener, &link_events,
 		                             object);
 	else
 		metadata_listen(object);
@@ -211,13 +239,13 @@ static void bind_object(struct object *object, const char *type)
 static bool classify(const char *type, const struct spa_dict *props, enum kind *kind)
 {
 	static const struct {
-		const char *type, *key, *value;
+		const char *type, *key, *pattern;
 		enum kind kind;
 	} kinds[] = {
 		{ PW_TYPE_INTERFACE_Node, PW_KEY_MEDIA_CLASS, "Audio/Sink", KIND_SINK },
 		{ PW_TYPE_INTERFACE_Node, PW_KEY_MEDIA_CLASS, "Audio/Duplex", KIND_SINK },
 		{ PW_TYPE_INTERFACE_Node, PW_KEY_MEDIA_CLASS, "Stream/Output/Audio", KIND_STREAM },
-		{ PW_TYPE_INTERFACE_Node, PW_KEY_NODE_NAME, METERS_NODE_NAME, KIND_METERS },
+		{ PW_TYPE_INTERFACE_Node, PW_KEY_NODE_NAME, "*" METERS_NODE_SUFFIX, KIND_METERS },
 		{ PW_TYPE_INTERFACE_Device, PW_KEY_MEDIA_CLASS, "Audio/Device", KIND_CARD },
 		{ PW_TYPE_INTERFACE_Link, NULL, NULL, KIND_LINK },
 		{ PW_TYPE_INTERFACE_Metadata, PW_KEY_METADATA_NAME, "default", KIND_DEFAULTS },
@@ -228,7 +256,9 @@ static bool classify(const char *type, const struct spa_dict *props, enum kind *
 	for (size_t i = 0; i < N_ITEMS(kinds); i++) {
 		*kind = kinds[i].kind;
 		if (same(type, kinds[i].type) &&
-		    (!kinds[i].key || same(spa_dict_lookup(props, kinds[i].key), kinds[i].value)))
+		    (!kinds[i].key ||
+		     fnmatch(kinds[i].pattern, or_else(spa_dict_lookup(props, kinds[i].key), ""),
+		             0) == 0))
 			return true;
 	}
 	return false;
@@ -253,13 +283,7 @@ static void on_global(void *data, uint32_t id, UNUSED uint32_t permissions, cons
 	}
 	*object = (struct object){ .graph = graph, .id = id, .kind = kind, .props = copy };
 	spa_list_append(&graph->objects, &object->link);
-	if (kind == KIND_LINK) {
-		object->from =
-			pw_properties_get_uint32(copy, PW_KEY_LINK_OUTPUT_NODE, SPA_ID_INVALID);
-		object->to = pw_properties_get_uint32(copy, PW_KEY_LINK_INPUT_NODE, SPA_ID_INVALID);
-	} else {
-		bind_object(object, type);
-	}
+	bind_object(object, type);
 }
 
 static void object_free(struct object *object)
@@ -269,6 +293,7 @@ static void object_free(struct object *object)
 		spa_hook_remove(&object->listener);
 		pw_proxy_destroy(object->proxy);
 	}
+	keepsake_free(&object->keepsake);
 	pw_properties_free(object->props);
 	free(object->routes);
 	free(object);

@@ -6,10 +6,8 @@
 
 #include <pipewire/extensions/metadata.h>
 
+#include "ctl/daemon/pipewire/keepsake.h"
 #include "ctl/daemon/pipewire/pods.h"
-
-#define METERS_NODE_NAME "velour.meters"
-#define METERS_WATCH "watch"
 
 #define KEY_DEFAULT_SINK "default.audio.sink"
 #define KEY_CONFIGURED_SINK "default.configured.audio.sink"
@@ -45,7 +43,8 @@ struct object {
 	uint32_t rate;
 	unsigned reports; /* how many Props it has sent */
 	char target_node[NAME_BYTES], target_object[NAME_BYTES];
-	bool smart_disabled;
+	bool smart_disabled, had_own_target;
+	struct keepsake keepsake;
 
 	/* Cards */
 	struct route *routes;
@@ -53,6 +52,7 @@ struct object {
 
 	/* Links */
 	uint32_t from, to;
+	bool established;
 };
 
 struct graph {
@@ -88,6 +88,8 @@ struct object *graph_find(const struct graph *graph, uint32_t id);
 struct object *graph_sink_named(const struct graph *graph, const char *name);
 /* The sink that a stream is linked to. */
 struct object *stream_peer(const struct object *stream);
+/* Whether it has links, all of which are ready to carry sound. */
+bool stream_established(const struct object *stream);
 /* A sink's card, and the route that the card has given it. */
 struct object *sink_card(const struct object *sink);
 const struct route *sink_route(const struct object *sink);
@@ -97,6 +99,9 @@ bool object_is(const struct object *object, const char *key);
 /* A NULL value removes the key, and a NULL key all of the subject's keys. */
 void metadata_set(struct graph *graph, enum kind store, uint32_t subject, const char *key,
                   const char *type, const char *value);
+
+/* A string member of a JSON object, or "". The object may be NULL. */
+void json_member(const char *object, const char *wanted, char text[NAME_BYTES]);
 
 /* For graph.c: starts following a store of metadata. */
 void metadata_listen(struct object *store);

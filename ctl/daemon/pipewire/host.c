@@ -6,6 +6,12 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/pipewire/routing.h"
 #include "dsp/engine.h"
+#include "spa-plugin/meters.h"
+
+/* How long streams may take to move, before one that is stuck is given up on. */
+#define MOTION_MSEC 2000
+/* Nothing tells when WirePlumber has seen a node or a change, so it is given this long. */
+#define KEEPSAKE_STEP_MSEC 250
 
 struct pipewire {
 	struct host host;
@@ -15,6 +21,8 @@ struct pipewire {
 	struct graph graph;
 	struct output_memory memory;
 	struct mirror mirror;
+	bool unsettled;
+	struct timer motion, keepsakes;
 };
 
 static struct pipewire *from_host(const struct host *host)
@@ -27,6 +35,17 @@ static void notify(void *data)
 	const struct host_context *context = &((struct pipewire *)data)->host.context;
 
 	context->events->changed(context->data);
+}
+
+static void step_keepsakes(void *data)
+{
+	struct pipewire *self = data;
+	struct object *stream;
+
+	if (self->graph.core)
+		graph_for_each(stream, &self->graph, KIND_STREAM)
+			keepsake_step(stream);
+	notify(self);
 }
 
 static int on_readable(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
@@ -133,6 +152,19 @@ static void look_at_velour(const struct scene *scene, struct view *view)
 		view->rate = sink->rate;
 }
 
+static bool is_in_motion(struct pipewire *self, const struct scene *scene)
+{
+	bool unsettled =
+		scene->sink && scene->device && !(output_captures(scene) && apps_settled(scene));
+
+	if (!unsettled)
+		timer_stop(&self->motion);
+	else if (!self->unsettled)
+		timer_start(&self->motion, MOTION_MSEC);
+	self->unsettled = unsettled;
+	return timer_running(&self->motion);
+}
+
 static void host_look(struct host *host, struct view *view)
 {
 	struct pipewire *self = from_host(host);
@@ -151,9 +183,11 @@ static void host_look(struct host *host, struct view *view)
 	}
 	if (!graph_first(&self->graph, KIND_FILTERS))
 		COPY_TEXT(view->target, node_name(output_target(&self->memory, &self->graph)));
+	view->unmanaged = !graph_first(&self->graph, KIND_DEFAULTS);
 	view->routed = captures && scene.device;
-	view->apps_moved = view->routed && apps_settled(&scene);
-	view->released = !captures && !same(self->graph.default_sink, self->memory.sink);
+	view->in_motion = is_in_motion(self, &scene);
+	view->released = !captures && !same(self->graph.default_sink, self->memory.sink) &&
+	                 !apps_have_keepsakes(&self->graph);
 }
 
 static void host_steer(struct host *host, const struct plan *plan)
@@ -172,7 +206,11 @@ static void host_steer(struct host *host, const struct plan *plan)
 	} else {
 		self->mirror.past =
 			scene.sink && output_captures(&scene) ? PAST_APPLIED : PAST_NONE;
+		self->unsettled = false;
+		timer_stop(&self->motion);
 	}
+	if (apps_have_keepsakes(&self->graph) && !timer_running(&self->keepsakes))
+		timer_start(&self->keepsakes, KEEPSAKE_STEP_MSEC);
 }
 
 static int host_write(struct host *host, const float values[VELOUR_N_PARAMS], struct fault *fault)
@@ -243,6 +281,8 @@ static void host_free(struct host *host)
 
 	graph_disconnect(&self->graph);
 	timer_free(&self->mirror.timer);
+	timer_free(&self->motion);
+	timer_free(&self->keepsakes);
 	sd_event_source_disable_unref(self->source);
 	if (self->context)
 		pw_context_destroy(self->context);
@@ -280,6 +320,7 @@ struct host *pipewire_host_new(const struct host_context *context)
 	static const struct host_ops ops = {
 		.name = "pipewire",
 		.needs_filter = true,
+		.diverts_apps = true,
 		.connect = host_connect,
 		.status = host_status,
 		.look = host_look,
@@ -301,6 +342,8 @@ struct host *pipewire_host_new(const struct host_context *context)
 	/* The server's news goes before calls, so that an answer knows of every earlier change. */
 	if (open_library(self) < 0 ||
 	    timer_init(&self->mirror.timer, context->loop, notify, self) < 0 ||
+	    timer_init(&self->motion, context->loop, notify, self) < 0 ||
+	    timer_init(&self->keepsakes, context->loop, step_keepsakes, self) < 0 ||
 	    sd_event_add_io(context->loop, &self->source, pw_loop_get_fd(self->loop), EPOLLIN,
 	                    on_readable, self) < 0 ||
 	    sd_event_source_set_priority(self->source, SD_EVENT_PRIORITY_IMPORTANT) < 0) {

@@ -6,20 +6,19 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/pipewire/graph.h"
 
-/* Reads { "name": "NODE" }. */
-static void read_sink_name(const char *value, char name[NAME_BYTES])
+void json_member(const char *object, const char *wanted, char text[NAME_BYTES])
 {
 	struct spa_json top, members;
 	char key[NAME_BYTES];
 	const char *skipped;
 
-	name[0] = '\0';
-	spa_json_init(&top, or_else(value, ""), value ? strlen(value) : 0);
+	text[0] = '\0';
+	spa_json_init(&top, or_else(object, ""), object ? strlen(object) : 0);
 	if (spa_json_enter_object(&top, &members) <= 0)
 		return;
 	while (spa_json_get_string(&members, key, sizeof(key)) > 0) {
-		if (same(key, "name"))
-			spa_json_get_string(&members, name, NAME_BYTES);
+		if (same(key, wanted))
+			spa_json_get_string(&members, text, NAME_BYTES);
 		else
 			spa_json_next(&members, &skipped);
 	}
@@ -36,9 +35,9 @@ static void note_default(struct graph *graph, uint32_t subject, const char *key,
 	struct object *node = graph_find(graph, subject);
 
 	if (subject == PW_ID_CORE && concerns(key, KEY_DEFAULT_SINK))
-		read_sink_name(value, graph->default_sink);
+		json_member(value, "name", graph->default_sink);
 	if (subject == PW_ID_CORE && concerns(key, KEY_CONFIGURED_SINK))
-		read_sink_name(value, graph->configured_sink);
+		json_member(value, "name", graph->configured_sink);
 	if (node && concerns(key, KEY_TARGET_NODE))
 		COPY_TEXT(node->target_node, value);
 	if (node && concerns(key, KEY_TARGET_OBJECT))

@@ -62,5 +62,6 @@ bool stream_excluded(const struct object *stream);
 const char *stream_app_name(const struct object *stream);
 void apps_route(const struct scene *scene);
 void apps_release(const struct scene *scene);
+bool apps_have_keepsakes(const struct graph *graph);
 /* Whether the session manager has moved every stream that it is going to. */
 bool apps_settled(const struct scene *scene);

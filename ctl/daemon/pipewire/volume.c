@@ -71,14 +71,17 @@ static void set_device(const struct object *device, const struct volume *volume)
  * value. Such a report can hide among the answers to our own requests, so each flurry of requests
  * is followed by one more.
  */
-static void keep_unapplied(struct mirror *mirror, const struct object *sink,
-                           const struct volume *shown)
+static void keep_unapplied(struct mirror *mirror, struct object *sink, const struct volume *shown)
 {
 	uint8_t buffer[POD_BYTES];
 	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
 
 	send_props(sink, pod_show_volume(&builder, sink->volume.count, shown));
-	mirror->sink = shown ? *shown : sink->volume;
+	/* A node that has never run may not report it, and its old volume must not pass for a wish.
+	 */
+	if (shown)
+		sink->volume = *shown;
+	mirror->sink = sink->volume;
 	mirror_disturb(mirror);
 }
 

@@ -140,7 +140,7 @@ static void host_look(struct host *host, struct view *view)
 		view->engine = "ladspa-sink";
 		view->rate = scene.sink->rate;
 		view->flow = find_flow(self, &scene);
-		view->routed = view->apps_moved = is_default(self, scene.sink) && scene.device;
+		view->routed = is_default(self, scene.sink) && scene.device;
 	}
 	view->failure = self->failure;
 }
