@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: MIT */
+/* The control side of a sound card, for tests: one output with two routes, each with a volume. */
+#include <pipewire/pipewire.h>
+#include <spa/monitor/device.h>
+#include <spa/monitor/utils.h>
+#include <spa/node/node.h>
+#include <spa/param/props.h>
+#include <spa/pod/builder.h>
+#include <spa/pod/parser.h>
+
+#define UNUSED __attribute__((unused))
+#define CHANNELS 2
+
+static struct route {
+	const char *name, *description;
+	float gains[CHANNELS];
+	bool mute;
+} routes[] = {
+	{ "speaker", "Speaker", { 0.125f, 0.125f }, false },
+	{ "headphones", "Headphones", { 0.008f, 0.008f }, false },
+};
+
+static int selected;
+static struct spa_hook_list listeners;
+static struct spa_param_info route_param = { .id = SPA_PARAM_Route,
+	                                     .flags = SPA_PARAM_INFO_READWRITE };
+
+static void announce(void)
+{
+	struct spa_device_info info = {
+		.version = SPA_VERSION_DEVICE_INFO,
+		.change_mask = SPA_DEVICE_CHANGE_MASK_PARAMS,
+		.params = &route_param,
+		.n_params = 1,
+	};
+
+	route_param.flags ^= SPA_PARAM_INFO_SERIAL;
+	spa_device_emit_info(&listeners, &info);
+}
+
+static int add_listener(UNUSED void *object, struct spa_hook *listener,
+                        const struct spa_device_events *events, void *data)
+{
+	spa_hook_list_append(&listeners, listener, events, data);
+	announce();
+	return 0;
+}
+
+static int sync_card(UNUSED void *object, int seq)
+{
+	spa_device_emit_result(&listeners, seq, 0, 0, NULL);
+	return 0;
+}
+
+static int enum_params(UNUSED void *object, int seq, uint32_t id, uint32_t start,
+                       UNUSED uint32_t count, UNUSED const struct spa_pod *filter)
+{
+	uint8_t buffer[1024];
+	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
+	const struct route *route = &routes[selected];
+	struct spa_result_device_params result = { .id = id, .next = 1 };
+
+	if (id != SPA_PARAM_Route || start > 0)
+		return 0;
+	/* clang-format off */
+	struct spa_pod *props = spa_pod_builder_add_object(&builder,
+		SPA_TYPE_OBJECT_Props, SPA_PARAM_Route,
+		SPA_PROP_mute, SPA_POD_Bool(route->mute),
+		SPA_PROP_channelVolumes,
+			SPA_POD_Array(sizeof(float), SPA_TYPE_Float, CHANNELS, route->gains));
+	result.param = spa_pod_builder_add_object(&builder,
+		SPA_TYPE_OBJECT_ParamRoute, SPA_PARAM_Route,
+		SPA_PARAM_ROUTE_index, SPA_POD_Int(selected),
+		SPA_PARAM_ROUTE_direction, SPA_POD_Id(SPA_DIRECTION_OUTPUT),
+		SPA_PARAM_ROUTE_device, SPA_POD_Int(0),
+		SPA_PARAM_ROUTE_name, SPA_POD_String(route->name),
+		SPA_PARAM_ROUTE_description, SPA_POD_String(route->description),
+		SPA_PARAM_ROUTE_props, SPA_POD_Pod(props));
+	/* clang-format on */
+	spa_device_emit_result(&listeners, seq, 0, SPA_RESULT_TYPE_DEVICE_PARAMS, &result);
+	return 0;
+}
+
+static int set_param(UNUSED void *object, uint32_t id, UNUSED uint32_t flags,
+                     const struct spa_pod *param)
+{
+	struct spa_pod *props = NULL, *gains = NULL;
+	int index = 0;
+
+	if (id != SPA_PARAM_Route ||
+	    spa_pod_parse_object(param, SPA_TYPE_OBJECT_ParamRoute, NULL, SPA_PARAM_ROUTE_index,
+	                         SPA_POD_Int(&index), SPA_PARAM_ROUTE_props,
+	                         SPA_POD_OPT_Pod(&props)) < 0)
+		return -EINVAL;
+	selected = index != 0;
+	if (props)
+		spa_pod_parse_object(props, SPA_TYPE_OBJECT_Props, NULL, SPA_PROP_mute,
+		                     SPA_POD_OPT_Bool(&routes[selected].mute),
+		                     SPA_PROP_channelVolumes, SPA_POD_OPT_Pod(&gains));
+	if (gains)
+		spa_pod_copy_array(gains, SPA_TYPE_Float, routes[selected].gains, CHANNELS);
+	announce();
+	return 0;
+}
+
+int main(void)
+{
+	static const struct spa_device_methods methods = {
+		SPA_VERSION_DEVICE_METHODS, add_listener, sync_card, enum_params, set_param,
+	};
+	struct spa_device card = { SPA_INTERFACE_INIT(SPA_TYPE_INTERFACE_Device, SPA_VERSION_DEVICE,
+		                                      &methods, NULL) };
+	struct spa_dict_item props[] = {
+		{ PW_KEY_MEDIA_CLASS, "Audio/Device" },
+		{ PW_KEY_DEVICE_NAME, "card" },
+	};
+
+	pw_init(NULL, NULL);
+	spa_hook_list_init(&listeners);
+
+	struct pw_main_loop *loop = pw_main_loop_new(NULL);
+	struct pw_context *context = pw_context_new(pw_main_loop_get_loop(loop), NULL, 0);
+	struct pw_core *core = pw_context_connect(context, NULL, 0);
+
+	if (!core ||
+	    !pw_core_export(core, SPA_TYPE_INTERFACE_Device, &SPA_DICT_INIT_ARRAY(props), &card, 0))
+		return 1;
+	return pw_main_loop_run(loop);
+}

@@ -1,0 +1,226 @@
+"""The rules of docs/routing.md, by what reaches each device.
+
+PipeWire 1.4 reports no volume of a null sink that has never run, so recorders start first.
+"""
+
+import numpy as np
+import pytest
+
+from driver import DRY, FIFTH, MARK, SIX, WET, await_level, await_recovery, tone
+from harness import Recorder, play, play_and_record, wait_for
+from harness.signals import noise, peak_db, tone_db, tones, trim
+
+
+@pytest.fixture(params=["shipped", "default-sink"])
+def any_mode(request, pipewire, each_ctl):
+    """Also makes Velour the default sink of a new PipeWire, as it is on Ubuntu 24.04."""
+    if request.param == "default-sink":
+        if not pipewire.has_smart_filters:
+            pytest.skip("the same as the shipped config here")
+        each_ctl.write_config((each_ctl.shipped_line("filter.smart "), "filter.smart = false"))
+    return each_ctl
+
+
+def press_volume_key(pipewire, *args):
+    pipewire.run("wpctl", args[0], "@DEFAULT_AUDIO_SINK@", *args[1:])
+
+
+def pick(pipewire, name):
+    pipewire.pick_sink(name)
+    wait_for(lambda: pipewire.default_sink() == name, f"{name} to be the default")
+
+
+def test_output_goes_to_the_users_device_and_follows_their_picks(pipewire, any_mode):
+    pipewire.add_sink("phones")
+    pick(pipewire, "phones")
+    speakers, phones = Recorder(pipewire), Recorder(pipewire, "phones")
+    play(pipewire, tone())
+    any_mode.up()
+    any_mode("set", *MARK)
+    await_level(phones, WET)
+    any_mode.kill(any_mode.filter_pid())
+    any_mode("up")
+    await_level(phones, WET)
+    assert not speakers.audio().any()
+
+    for name, recorder in [("speakers", speakers), ("phones", phones)] * 2:
+        pipewire.pick_sink(name)
+        await_level(recorder, WET)
+        any_mode.await_status(device=name, flow="playing")
+    any_mode("down")
+    assert pipewire.default_sink() == pipewire.default_sink(configured=True) == "phones"
+
+
+def test_picking_velour_itself_keeps_the_device(pipewire, velour):
+    pipewire.add_sink("phones")
+    pipewire.pick_sink("phones")
+    velour.await_status(device="phones")
+    recorder = Recorder(pipewire, "phones")
+    pipewire.pick_sink("velour")
+    play(pipewire, tone())
+    await_level(recorder, WET)
+    velour("down")
+    assert pipewire.default_sink(configured=True) == "phones"
+
+
+def test_a_better_device_takes_over_if_the_user_has_picked_none(pipewire, velour):
+    play(pipewire, tone())
+    pipewire.add_sink("dac", priority=2000)
+    await_level(Recorder(pipewire, "dac"), WET)
+
+
+def test_an_unplugged_device_is_replaced_and_taken_back(pipewire, velour):
+    pipewire.add_sink("phones")
+    pipewire.pick_sink("phones")
+    speakers = Recorder(pipewire)
+    play(pipewire, tone())
+    await_level(Recorder(pipewire, "phones"), WET)
+    pipewire.run("pw-cli", "destroy", pipewire.node("phones")["id"])
+    await_recovery(speakers, WET)
+    pipewire.add_sink("phones")
+    await_level(Recorder(pipewire, "phones"), WET)
+
+
+def test_a_volume_step_is_applied_once(pipewire, any_mode):
+    recorder = Recorder(pipewire)
+    pipewire.set_volume("speakers", 0.5)
+    any_mode.up()
+    any_mode("set", *MARK)
+    play(pipewire, tone())
+    await_level(recorder, WET - 18.06)
+    assert pipewire.volume(pipewire.default_sink()) == 0.5
+
+    press_volume_key(pipewire, "set-volume", 0.5 * 10 ** (-6 / 60))
+    await_level(recorder, WET - 24.06)
+    press_volume_key(pipewire, "set-mute", 0)  # changes no value
+    recorder.take(0.2)
+    await_level(recorder, WET - 24.06)
+    pipewire.set_volume("speakers", 0.2)
+    await_level(recorder, WET + FIFTH)
+    wait_for(lambda: pipewire.volume(pipewire.default_sink()) == 0.2, "the slider to follow")
+    press_volume_key(pipewire, "set-volume", 1)
+    await_level(recorder, WET)
+
+
+def upheavals(pipewire, ctl):
+    """Everything that might change the level behind the user's back."""
+    def plug_and_unplug():
+        pipewire.add_sink("hdmi")
+        pipewire.remove_sink("hdmi")
+
+    yield lambda: ctl.kill(ctl.filter_pid())
+    yield lambda: ctl.kill(ctl.service_pid())
+    yield lambda: (ctl.kill(ctl.service_pid()), ctl.kill(ctl.filter_pid()))
+    yield plug_and_unplug
+    yield lambda: ctl("reload")
+    yield lambda: ctl("down")
+
+
+def test_nothing_makes_the_sound_louder(pipewire, any_mode):
+    any_mode.up()
+    any_mode("off")
+    recorder = Recorder(pipewire)
+    play(pipewire, tone())
+    await_level(recorder, DRY)
+    press_volume_key(pipewire, "set-volume", 0.2)
+    await_level(recorder, DRY + FIFTH)
+    start = len(recorder.audio())
+
+    for upheaval in upheavals(pipewire, any_mode):
+        upheaval()
+        await_level(recorder, DRY + FIFTH)
+        any_mode("up")
+        await_level(recorder, DRY + FIFTH)
+    assert peak_db(recorder.audio()[start:]) < DRY + FIFTH + 0.5
+    any_mode("down")
+    assert pipewire.volume("speakers") == 0.2
+
+
+def test_a_volume_from_an_earlier_run_is_not_brought_back(pipewire, velour):
+    velour.kill(velour.service_pid())
+    velour.kill(velour.filter_pid())
+    recorder = Recorder(pipewire)
+    pipewire.set_volume("speakers", 0.2)
+    play(pipewire, tone())
+    velour("up")
+    await_level(recorder, WET + FIFTH)
+    assert peak_db(recorder.audio()) < DRY + FIFTH + 0.5
+
+
+def test_nothing_unmutes(pipewire, any_mode):
+    recorder = Recorder(pipewire)
+    any_mode.up()
+    press_volume_key(pipewire, "set-mute", 1)
+    wait_for(lambda: pipewire.muted("speakers"), "the device to be muted")
+    play(pipewire, tone())
+    for upheaval in upheavals(pipewire, any_mode):
+        upheaval()
+        any_mode("up")
+        any_mode.await_status(flow="playing")
+        assert pipewire.muted(pipewire.default_sink())
+    assert not recorder.audio().any()
+    any_mode("off")
+    press_volume_key(pipewire, "set-mute", 0)
+    await_level(recorder, DRY)
+
+
+def test_each_device_keeps_its_own_volume(pipewire, velour):
+    pipewire.add_sink("phones")
+    phones = Recorder(pipewire, "phones")
+    pipewire.set_volume("phones", 0.2)
+    play(pipewire, tone())
+    for _ in range(2):
+        pipewire.pick_sink("phones")
+        await_level(phones, WET + FIFTH)
+        wait_for(lambda: pipewire.volume(pipewire.default_sink()) == 0.2, "the slider to follow")
+        pipewire.pick_sink("speakers")
+        velour.await_status(device="speakers")
+    # On WirePlumber 0.4, a pick plays the app directly for a moment, over Velour's last 2 ms.
+    assert np.percentile(np.abs(phones.audio()), 99) < 10 ** ((DRY + FIFTH + 0.5) / 20)
+    assert peak_db(phones.audio()) < DRY + FIFTH + 3
+    assert pipewire.volume("speakers") == 1
+
+
+def test_six_tones_stay_on_their_channels(pipewire, velour):
+    config = velour.write_config().read_text()
+    pipewire.add_sink("cinema", "5.1")
+    recorder = Recorder(pipewire, "cinema")
+    play(pipewire, tones(SIX, 20, DRY))
+    pipewire.pick_sink("cinema")
+    for channel, hz in enumerate(SIX):
+        await_level(recorder, WET if channel < 2 else DRY, hz, channel)
+    audio = recorder.take(0.5)
+    assert all(tone_db(audio, hz, channel) < -70
+               for channel in range(6) for hz in SIX if hz != SIX[channel])
+    assert velour.config.read_text() == config
+
+    pipewire.pick_sink("speakers")
+    wait_for(lambda: len(pipewire.graph().ports("velour", "input")) == 2, "stereo again")
+    velour.await_status(device="speakers", flow="playing")
+
+
+def test_the_other_channels_have_the_same_delay(pipewire, each_ctl):
+    pipewire.add_sink("cinema", "5.1", priority=2000)
+    each_ctl.up()
+    each_ctl("set", *MARK)
+    assert each_ctl.status()["latency"] > 0
+    played = noise(1, channels=1).repeat(6, axis=1)
+    heard = trim(play_and_record(pipewire, played, "cinema"))[-9000:-1000]
+    assert peak_db(heard[:, 5]) > DRY
+    for channel in range(5):
+        gain = 10 ** (-10 / 20) if channel < 2 else 1
+        assert peak_db(heard[:, channel] - gain * heard[:, 5]) < -80
+
+
+def test_a_headset_swaps_between_music_and_speech(pipewire, velour):
+    play(pipewire, tone())
+    filter_pid = velour.filter_pid()
+    for layout, rate in [("stereo", 48000), ("mono", 16000)] * 3:
+        pipewire.add_sink("headset", layout, rate, priority=2000)
+        pipewire.set_clock(rate, 1024 if rate == 48000 else 512)
+        # PipeWire mixes stereo to mono 3 dB higher before 0.3.78 or so, with or without Velour.
+        await_level(Recorder(pipewire, "headset"), WET + 1.5, within=1.8)
+        velour.await_status(device="headset", rate=rate, flow="playing")
+        assert ("velour.output", "velour") not in pipewire.graph().links()
+        pipewire.remove_sink("headset")
+    assert velour.filter_pid() == filter_pid

@@ -1,0 +1,180 @@
+"""Devices with their own preset, and apps that go around Velour."""
+
+from unittest import mock
+
+import pytest
+
+from driver import DRY, WET, await_level, tone
+from harness import BUILD, Recorder, play, wait_for
+
+QUIETER = "input.gain = -20\nbass.enabled = off\nsuppress.enabled = off\n"
+
+
+def test_a_device_gets_its_preset_and_others_the_ordinary_settings(pipewire, velour):
+    pipewire.write(velour.presets / "quieter.ini", QUIETER)
+    speakers = Recorder(pipewire)
+    play(pipewire, tone())
+    pipewire.add_sink("phones", priority=2000)
+    velour.await_status(device="phones")
+    velour("device", "bind", "quieter")
+    await_level(Recorder(pipewire, "phones"), DRY - 20)
+    velour("set", "input.gain", "3+")
+
+    pipewire.remove_sink("phones")
+    await_level(speakers, WET)
+    assert velour.status()["preset"] == ""
+    assert [(row["id"], row["preset"], row["present"], row["in_use"])
+            for row in velour.json("device", "list")] == [
+        ("speakers", "", True, True), ("phones", "quieter", False, False)]
+
+    velour("down")
+    velour("up")
+    pipewire.add_sink("phones", priority=2000)
+    phones = Recorder(pipewire, "phones")
+    await_level(phones, DRY - 17)
+    assert "* phones  (Phones)  preset quieter" in velour("device", "list")
+    assert "unbind phones" in velour.error(3, "preset", "delete", "quieter")
+    velour("device", "unbind")
+    await_level(phones, WET)
+
+
+def test_a_device_whose_preset_is_gone_gets_the_ordinary_settings(pipewire, ctl):
+    preset = pipewire.write(ctl.presets / "quieter.ini", QUIETER)
+    ctl("device", "bind", "quieter", "Speakers")
+    preset.unlink()
+    ctl("up")
+    assert ctl("get", "input.gain") == "0"
+    assert "quieter" in ctl.status()["problem"]
+
+
+class Card:
+    """A sound card with two routes, each with its own volume, and a null sink."""
+
+    def __init__(self, pipewire):
+        self.pipewire = pipewire
+        pipewire.spawn(BUILD / "ctl/test-card")
+        self.id = wait_for(lambda: pipewire.graph().all("Device"), "the card")[0]["id"]
+        pipewire.add_sink("analog", priority=2000, props={
+            "device.id": self.id, "card.profile.device": 0, "device.routes": 2})
+
+    def select(self, index):
+        self.pipewire.run("pw-cli", "set-param", self.id, "Route",
+                          f"{{ index = {index}, device = 0 }}")
+
+    def gain(self):
+        route, = self.pipewire.graph().all("Device")[0]["info"]["params"]["Route"]
+        return round(route["props"]["channelVolumes"][0], 4)
+
+
+def test_each_route_of_a_card_can_have_a_preset(pipewire, ctl):
+    card = Card(pipewire)
+    ctl("up")
+    card.select(1)
+    ctl.await_status(device="analog:headphones", device_description="Analog, Headphones")
+    ctl("device", "bind", "hall")
+    card.select(0)
+    ctl.await_status(device="analog:speaker", preset="")
+    assert pipewire.control("room.enabled") == 0
+    card.select(1)
+    ctl.await_status(preset="hall")
+    assert pipewire.control("room.enabled") == 1
+
+
+def test_a_cards_volume_is_that_of_its_route(pipewire, ctl):
+    card = Card(pipewire)
+    ctl("up")
+    assert (card.gain(), pipewire.volume("velour")) == (0.125, 0.5)
+    pipewire.set_volume("velour", 0.3)
+    wait_for(lambda: card.gain() == 0.027, "the route's volume")
+    card.select(1)
+    wait_for(lambda: pipewire.volume("velour") == 0.2, "the other route's volume")
+    card.select(0)
+    wait_for(lambda: pipewire.volume("velour") == 0.3, "the first route's volume")
+
+
+def start_call(pipewire):
+    """pw-play 0.3.65 puts its own role over one that is given as a property."""
+    with mock.patch.dict(pipewire.env, PIPEWIRE_PROPS="{ media.role = Communication }"):
+        return play(pipewire, tone(2000), "Meeting")
+
+
+def test_calls_and_excluded_apps_go_around(pipewire, velour):
+    recorder = Recorder(pipewire)
+    play(pipewire, tone(500), "Player")
+    start_call(pipewire)
+    await_level(recorder, WET, 500)
+    await_level(recorder, DRY, 2000)
+    velour("doctor")
+
+    velour("app", "exclude", "player")
+    velour("app", "include", "Meeting")
+    velour("app", "exclude", "Absent")
+    await_level(recorder, DRY, 500)
+    await_level(recorder, WET, 2000)
+    assert {row["name"]: (row["excluded"], row["playing"], row["through"])
+            for row in velour.json("app", "list")} == {
+        "Player": (True, True, False), "Meeting": (False, True, True),
+        "Absent": (True, False, False)}
+
+    pipewire.add_sink("phones")
+    phones = Recorder(pipewire, "phones")
+    pipewire.pick_sink("phones")
+    await_level(phones, DRY, 500)
+    await_level(phones, WET, 2000)
+    velour("app", "include", "PLAYER")
+    await_level(phones, WET, 500)
+    velour("app", "include", "Absent")
+    assert "Absent" not in velour("app", "list")
+
+
+def move(pipewire, app, sink):
+    """As a mixer does it, so that WirePlumber saves the choice."""
+    serial = pipewire.node(sink)["info"]["props"]["object.serial"]
+    pipewire.run("pw-metadata", pipewire.node(app)["id"], "target.object", serial, "Spa:Id")
+    pipewire.wait_for_link(app, sink)
+
+
+def stop(pipewire, app, name):
+    app.kill()
+    wait_for(lambda: not pipewire.graph().node(name), f"{name} to go")
+
+
+def test_no_saved_output_is_made(pipewire, ctl):
+    pipewire.add_sink("phones")
+    ctl("up")
+    call = start_call(pipewire)
+    pipewire.wait_for_link("Meeting", "speakers")
+    ctl("down")
+    pipewire.pick_sink("phones")
+    pipewire.wait_for_link("Meeting", "phones")
+    stop(pipewire, call, "Meeting")
+    start_call(pipewire)
+    pipewire.wait_for_link("Meeting", "phones")
+
+
+@pytest.mark.parametrize("unplugged", [False, True])
+@pytest.mark.parametrize("call_first", [False, True])
+def test_no_saved_output_is_lost(pipewire, ctl, unplugged, call_first):
+    pipewire.add_sink("headset")
+    call = start_call(pipewire)
+    pipewire.wait_for_link("Meeting", "speakers")
+    move(pipewire, "Meeting", "headset")
+    stop(pipewire, call, "Meeting")
+    wait_for(lambda: any("headset" in file.read_text() and "Communication" in file.read_text()
+                         for file in (pipewire.state / "wireplumber").glob("*stream*")), "its save")
+    if unplugged:
+        pipewire.remove_sink("headset")
+
+    if not call_first:
+        ctl("up")
+    call = start_call(pipewire)
+    pipewire.wait_for_link("Meeting", "speakers" if unplugged else "headset")
+    ctl("up")
+    pipewire.wait_for_link("Meeting", "speakers" if unplugged else "headset")
+    ctl("down")
+    stop(pipewire, call, "Meeting")
+
+    if unplugged:
+        pipewire.add_sink("headset")
+    start_call(pipewire)
+    pipewire.wait_for_link("Meeting", "headset")
