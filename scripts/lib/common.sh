@@ -39,6 +39,17 @@ build() {
 	quietly ninja -C "$VELOUR_BUILD"
 }
 
+# run_unit [MESON_TEST_ARG...]
+run_unit() {
+	local status=0
+	rm -f "$VELOUR_BUILD/meson-logs/testlog.junit.xml"
+	meson test -C "$VELOUR_BUILD" --print-errorlogs "$@" || status=$?
+	if [ -n "${VELOUR_RESULTS:-}" ]; then
+		cp "$VELOUR_BUILD/meson-logs/testlog.junit.xml" "$VELOUR_RESULTS/unit.xml"
+	fi
+	return $status
+}
+
 require_private_stack() {
 	local program
 	for program in pipewire pw-play wireplumber; do

@@ -45,6 +45,13 @@ lint        shellcheck             ShellCheck            shellcheck
 lint        flake8                 python3-flake8        flake8
 lint        mypy                   python3-mypy          mypy
 lint        git                    git                   git
+package     git                    git                   git
+package     build-essential        -                     -
+package     debhelper              -                     -
+package     lintian                -                     -
+cross       gcc-aarch64-linux-gnu  -                     -
+cross       libc6-dev-arm64-cross  -                     -
+cross       qemu-user              -                     -
 chroot      debootstrap            debootstrap           debootstrap
 chroot      debian-archive-keyring debian-keyring        debian-archive-keyring
 '

@@ -1,0 +1,135 @@
+"""The last commit, installed in each way that we offer, with its source and build deleted."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from harness import TOP, PipeWire, Recorder, play, wait_for
+from harness.engines import ENGINES
+from harness.signals import sine, tone_db
+
+needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="it mounts over /usr, in private")
+needs_debian = pytest.mark.skipif(not shutil.which("lintian"), reason="it needs Debian's tools")
+
+PARTS = {
+    "controller": "velourctl",
+    "native": "libspa-velour.so",
+    "render": "velour-render",
+}
+
+
+def run(*args, **options):
+    result = subprocess.run([str(arg) for arg in args], stdout=subprocess.PIPE,
+                            stderr=subprocess.STDOUT, text=True, **options)
+    assert result.returncode == 0, result.stdout
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def tarball(tmp_path_factory):
+    """What `meson dist` makes of a clone."""
+    work = tmp_path_factory.mktemp("dist")
+    run("git", "clone", TOP.as_uri(), work / "clone")
+    run("meson", "setup", work / "build", work / "clone")
+    run("meson", "dist", "-C", work / "build", "--no-tests", "--formats", "gztar")
+    return next((work / "build/meson-dist").glob("*.tar.gz"))
+
+
+def unpack(tarball, folder):
+    run("tar", "-xf", tarball, "-C", folder)
+    return next(folder.glob("velour-*"))
+
+
+@pytest.fixture(scope="module")
+def installs(tarball, tmp_path_factory):
+    """A folder for each choice of options, holding what `meson install` wrote under its root."""
+    work = tmp_path_factory.mktemp("install")
+    source = unpack(tarball, work)
+    run("meson", "setup", source / "build", source, "-Dwerror=true")
+    choices = {name: [f"--prefix=/{prefix}"] for name, prefix in
+               [("usr", "usr"), ("local", "usr/local"), ("home", ".local")]}
+    options = [*PARTS, "pulseaudio"]
+    choices |= {f"no-{off}": [f"-D{name}={str(name != off).lower()}" for name in options]
+                for off in options}
+    for name, args in choices.items():
+        run("meson", "configure", source / "build", *args)
+        run("meson", "install", "-C", source / "build", "--destdir", work / name)
+    shutil.rmtree(source)
+    return work
+
+
+@pytest.fixture(scope="module")
+def package(tarball, tmp_path_factory):
+    work = tmp_path_factory.mktemp("deb")
+    source = unpack(tarball, work)
+    run("dpkg-buildpackage", "--no-sign", cwd=source,
+        env=os.environ | {"DEB_BUILD_OPTIONS": "nocheck"})
+    shutil.rmtree(source)
+    return work
+
+
+@pytest.fixture
+def pipewire():
+    with contextlib.closing(PipeWire()) as server:
+        server.start()
+        yield server
+
+
+def over_usr(root):
+    """A command prefix under which the files of `root` seem to be installed."""
+    return ["unshare", "--mount", "sh", "-ec",
+            'mount -t overlay -o "lowerdir=$0/usr:/usr" overlay /usr; exec "$@"', root]
+
+
+def assert_it_works(pipewire, *velourctl):
+    recorder = Recorder(pipewire)
+    play(pipewire, sine(20, 60, dbfs=-50))
+    for engine in ENGINES:
+        pipewire.run(*velourctl, "up", "--engine", engine)
+        assert bool(pipewire.graph().node("velour.meters")) == (engine == "native")
+        pipewire.run(*velourctl, "preset", "load", "default")
+        wait_for(lambda: abs(tone_db(recorder.take(0.25), 20) + 45) < 0.3, "the bass boost")
+        pipewire.run(*velourctl, "down")
+        wait_for(lambda: abs(tone_db(recorder.take(0.25), 20) + 50) < 0.1, "the plain sound")
+
+
+@needs_root
+@pytest.mark.parametrize("name, prefix", [("usr", "/usr"), ("local", "/usr/local")])
+def test_a_system_wide_install_works(installs, pipewire, name, prefix):
+    assert_it_works(pipewire, *over_usr(installs / name), f"{prefix}/bin/velourctl")
+
+
+def test_an_install_in_the_home_folder_works(installs, pipewire):
+    # The units name the place where the prefix was meant to be, which isn't this one.
+    shutil.copytree(installs / "home", pipewire.home, dirs_exist_ok=True,
+                    ignore=shutil.ignore_patterns("dbus-1", "systemd"))
+    assert_it_works(pipewire, pipewire.home / ".local/bin/velourctl")
+
+
+@pytest.mark.parametrize("off", PARTS)
+def test_an_option_leaves_out_its_part_and_no_other(installs, off):
+    names = {file.name for file in (installs / f"no-{off}").rglob("*")}
+    assert "velour.so" in names
+    assert {part for part, name in PARTS.items() if name not in names} == {off}
+
+
+def test_without_pulseaudio_the_service_does_not_link_it(installs):
+    def links_it(name):
+        return "libpulse" in run("readelf", "-d", next((installs / name).rglob("bin/velourd")))
+
+    assert links_it("usr") and not links_it("no-pulseaudio")
+
+
+@needs_debian
+def test_lintian_has_no_warning(package):
+    run("lintian", "--fail-on", "error,warning", next(package.glob("*.changes")))
+
+
+@needs_root
+@needs_debian
+def test_the_debian_package_works(package, pipewire):
+    run("dpkg-deb", "-x", next(package.glob("velour_*.deb")), package / "root")
+    assert_it_works(pipewire, *over_usr(package / "root"), "/usr/bin/velourctl")
