@@ -37,6 +37,8 @@ offline     zsh                    zsh                   zsh
 offline     fish                   fish                  fish
 offline     bash-completion        bash-completion       bash-completion
 offline     locales                glibc-locale-source   -
+offline     python3-dbus           python3-dbus          python-dbus
+offline     python3-gi             python3-gobject-base  python-gobject
 clang       clang                  clang                 clang
 clang       libclang-rt-dev        compiler-rt           compiler-rt
 lint        clang-format           clang-tools-extra     clang

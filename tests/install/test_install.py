@@ -24,7 +24,7 @@ PARTS = {
 def run(*args, **options):
     result = subprocess.run([str(arg) for arg in args], stdout=subprocess.PIPE,
                             stderr=subprocess.STDOUT, text=True, **options)
-    assert result.returncode == 0, result.stdout
+    assert result.returncode == 0, result.stdout[-4000:]
     return result.stdout
 
 
