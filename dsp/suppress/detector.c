@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /*
  *   power -> fast level -+-> prominence -----------------+-> cut -> width -> ballistics -> guard
- *                        +-> slow floor -> prominence ---+
+ *                        +-> slow level -> prominence ---+
  *
  * Levels are relative to the loudest cell, so the volume doesn't matter. The fast path catches what
  * sticks far out right now. The slow path tells resonances from notes: a note comes and goes, while
- * a resonance lifts its cell all the time, also between the notes.
+ * a resonance lifts its cell steadily. So it averages in dB, and distrusts cells that vary.
  *
  * The constants here and the thresholds in tuning.c were fitted together, on music that
  * the figures in the docs do not use.
@@ -18,32 +18,28 @@
 #define RANGE_DB 70.f
 
 static const struct neighbours GROUND = { 4, 16 }, FAST_PEAKS = { 7, 24 }, SLOW_PEAKS = { 2, 12 };
-#define FAST_EXPONENT 3.f
-#define SLOW_EXPONENT 2.5f
+
+/* Slow levels are relative to the mean of these cells, 100 Hz to 8 kHz, which no one peak moves. */
+#define FIRST_BROAD_CELL 8
+#define BROAD_CELLS 128
+/* A new detector guesses a flat, restless spectrum, and counts that for this share of a memory. */
+#define FIRST_DEVIATION_DB 4.7f
+#define FIRST_FULLNESS 0.09f
 
 /* Roughness is how far the peaks around a cell stand over the ground: low in noise, high in notes.
  */
 #define USUAL_ROUGHNESS_DB 3.f
-/* A moment that is this much rougher counts half as much in the slow path. */
-#define ROUGHNESS_HALVING_DB 5.f
-/* What a new detector's flat guess counts for, against a full memory. */
-#define FIRST_EVIDENCE 0.165f
-/* The share of the ground that the slow path takes out, so that it sees less of the music's shape.
- */
-#define GROUND_SHARE 0.55f
-/* The floor lies this many mean deviations under the mean. */
-#define FLOOR_DEVIATIONS 1.2f
 #define USUAL_DEVIATION_DB 2.f
 
 /* Decibels that are added to a prominence, for each one of these. */
-#define FAST_PER_ROUGHNESS (-0.43f)
-#define FAST_PER_SLOW 0.43f
+#define FAST_PER_ROUGHNESS (-0.6f)
+#define FAST_PER_SLOW 0.9f
 #define MOST_SLOW_FOR_FAST_DB 6.f
-#define SLOW_PER_DEVIATION (-0.42f)
+#define SLOW_PER_DEVIATION (-0.5f)
 
 /* Decibels of cut for each one of prominence over the threshold. */
 #define FAST_SLOPE 2.f
-#define SLOW_SLOPE 5.7f
+#define SLOW_SLOPE 6.f
 #define KNEE_DB 2.f
 
 /* In hard mode a cell at the threshold isn't cut, and one this much louder is cut as in soft. */
@@ -82,12 +78,6 @@ INLINE void follow(struct cells *state, size_t c, vec target, const struct balli
 	              load(steps->fall.at + c)));
 }
 
-INLINE vec extra_roughness(const struct moment *now, size_t c)
-{
-	return vmax(load(now->peaks.at + c) - load(now->ground.at + c), splat(0)) -
-	       USUAL_ROUGHNESS_DB;
-}
-
 static void follow_fast(struct detector *self, const struct tuning *tuning,
                         const struct cells *power, struct moment *now)
 {
@@ -104,48 +94,44 @@ static void follow_fast(struct detector *self, const struct tuning *tuning,
 	}
 	now->loudest_db = DB_PER_DOUBLING * vlog2(splat(loudest))[0];
 	mean_around(&now->level, GROUND, &now->ground);
-	peaks_around(&now->level, FAST_PEAKS, FAST_EXPONENT, &now->peaks);
+	peaks_around(&now->level, FAST_PEAKS, &now->peaks);
 }
 
-/* Gives how far each cell's floor stands over the floors around it. */
-static void follow_slow(struct memory *slow, const struct tuning *tuning, const struct moment *now,
-                        struct cells *prominence)
+static void follow_slow(struct memory *slow, const struct tuning *tuning, const struct cells *level)
 {
-	struct cells floor;
+	float broad = sum_of(level->at + FIRST_BROAD_CELL, BROAD_CELLS) / BROAD_CELLS;
+
+	/* While the memory fills, the mean is that of all the time so far. */
+	slow->fullness += (1 - slow->fullness) * larger(tuning->slow_rise, tuning->slow_fall);
+
+	float haste = 1 / slow->fullness;
 
 	for_each_cell_vec(c) {
-		vec db = load(now->level.at + c) - GROUND_SHARE * load(now->ground.at + c);
-		vec mean = load(slow->mean.at + c);
+		vec db = load(level->at + c) - broad, mean = load(slow->mean.at + c);
 		vec step = pick(db > mean, splat(tuning->slow_rise), splat(tuning->slow_fall));
-		vec weight = vexp2(extra_roughness(now, c) * (-1 / ROUGHNESS_HALVING_DB));
 
-		approach(&slow->evidence, c, weight, step);
-		approach(&slow->mean, c, db, step * weight / load(slow->evidence.at + c));
+		approach(&slow->mean, c, db, step * haste);
 		approach(&slow->deviation, c, vabs(db - mean), step);
-		store(floor.at + c, vmax(load(slow->mean.at + c) -
-		                                 FLOOR_DEVIATIONS * load(slow->deviation.at + c),
-		                         splat(-100)));
 	}
-	peaks_around(&floor, SLOW_PEAKS, SLOW_EXPONENT, prominence);
-	for_each_cell_vec(c)
-		store(prominence->at + c, load(floor.at + c) - load(prominence->at + c));
 }
 
 static void find_peaks(struct detector *self, const struct tuning *tuning,
                        const struct cells *power, float *cut)
 {
 	struct moment now;
-	struct cells lasting;
+	struct cells slow_peaks;
 
 	follow_fast(self, tuning, power, &now);
-	follow_slow(&self->slow, tuning, &now, &lasting);
+	follow_slow(&self->slow, tuning, &now.level);
+	peaks_around(&self->slow.mean, SLOW_PEAKS, &slow_peaks);
 
 	float hard_offset = now.loudest_db + tuning->input_trim - HARD_THRESHOLD_DB;
 
 	for_each_cell_vec(c) {
-		vec level = load(now.level.at + c), slow = load(lasting.at + c);
-		vec fast = level - load(now.peaks.at + c) +
-		           FAST_PER_ROUGHNESS * extra_roughness(&now, c) +
+		vec level = load(now.level.at + c), peaks = load(now.peaks.at + c);
+		vec ground = load(now.ground.at + c), roughness = vmax(peaks - ground, splat(0));
+		vec slow = load(self->slow.mean.at + c) - load(slow_peaks.at + c);
+		vec fast = level - peaks + FAST_PER_ROUGHNESS * (roughness - USUAL_ROUGHNESS_DB) +
 		           FAST_PER_SLOW * vmin(slow, splat(MOST_SLOW_FOR_FAST_DB));
 
 		slow += SLOW_PER_DEVIATION *
@@ -155,7 +141,7 @@ static void find_peaks(struct detector *self, const struct tuning *tuning,
 		              SLOW_SLOPE * knee(slow - load(tuning->slow_threshold.at + c)));
 
 		/* Never dig a hole. */
-		db = vmin(db, vmax(level - load(now.ground.at + c) + tuning->allowance, splat(0)));
+		db = vmin(db, vmax(level - ground + tuning->allowance, splat(0)));
 		if (tuning->hard)
 			db *= vmax(level + hard_offset, splat(0)) * (1 / HARD_RANGE_DB);
 		store(cut + c, vmin(db * tuning->scale, splat(tuning->cap)));
@@ -257,7 +243,7 @@ void detector_pause(struct detector *self)
 
 void detector_reset(struct detector *self)
 {
-	*self = (struct detector){ 0 };
+	*self = (struct detector){ .slow.fullness = FIRST_FULLNESS };
 	for_each_cell_vec(c)
-		store(self->slow.evidence.at + c, splat(FIRST_EVIDENCE));
+		store(self->slow.deviation.at + c, splat(FIRST_DEVIATION_DB));
 }

@@ -4,10 +4,10 @@
 
 #include "dsp/suppress/tuning.h"
 
-/* The last seconds' levels in dB, each moment weighed by how much it says about resonances. */
+/* The last seconds' levels in dB. */
 struct memory {
 	struct cells mean, deviation;
-	struct cells evidence; /* the mean weight */
+	float fullness; /* from near 0 to 1 */
 };
 
 struct detector {

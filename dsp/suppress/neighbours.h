@@ -31,8 +31,8 @@ INLINE void repeat_edges(struct padded *padded)
 }
 
 /*
- * Replaces each cell with the sum of `width` cells from it on. Running sums won't do, since powers
- * of amplitudes can span 20 decades.
+ * Replaces each cell with the sum of `width` cells from it on. Running sums won't do, since cubed
+ * powers span 21 decades.
  */
 INLINE void sum_windows(struct padded *padded, struct neighbours near)
 {
@@ -78,14 +78,13 @@ INLINE void mean_around(const struct cells *level, struct neighbours near, struc
 }
 
 /*
- * The louder side's mean, taken over the energies raised to `exponent`. A high exponent follows the
- * neighbouring peaks, so an even row of harmonics doesn't stand out; the louder side ignores slopes
+ * The louder side's cubic mean of power. That follows the neighbouring peaks,
+ * so an even row of harmonics doesn't stand out; the louder side ignores slopes
  * and codec cut-offs.
  */
-INLINE void peaks_around(const struct cells *level, struct neighbours near, float exponent,
-                         struct cells *out)
+INLINE void peaks_around(const struct cells *level, struct neighbours near, struct cells *out)
 {
-	float doublings_per_db = exponent / DB_PER_DOUBLING;
+	float doublings_per_db = 3 / DB_PER_DOUBLING;
 	struct padded sums;
 
 	for_each_cell_vec(c)

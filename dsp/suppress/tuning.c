@@ -9,7 +9,7 @@
 #define ATTACK_SECONDS 0.01f
 #define RELEASE_SECONDS 0.06f
 /* At every frequency. */
-#define SLOW_SECONDS 2.6f
+#define SLOW_SECONDS 3.f
 #define LOUDNESS_SECONDS 0.05f
 
 /* From the middle of a control to either end, in doublings of time. */
@@ -23,16 +23,16 @@
 /* The thresholds of prominence in dB, at octaves from 125 Hz to 8 kHz. */
 #define FIRST_OCTAVE_HZ 125.f
 #define N_OCTAVES 6.f
-static const float FAST_THRESHOLD[] = { 10.2f, 10, 9.8f, 9.6f, 10.9f, 12.2f, 13.5f };
-static const float SLOW_THRESHOLD[] = { 3.6f, 3.4f, 3.9f, 4.9f, 5.2f, 5.2f, 5.1f };
+static const float FAST_THRESHOLD[] = { 11.7f, 11.3f, 10.6f, 10, 10.9f, 11.7f, 12.5f };
+static const float SLOW_THRESHOLD[] = { 3.3f, 3.3f, 3.3f, 4.4f, 4.6f, 4.4f, 4.1f };
 
 /* Depth -18, -12, ... 18. The first two are added to the thresholds. */
 static const float DEPTH_FAST[] = { 4, 3, 2, 1, 0, -2, -7 };
-static const float DEPTH_SLOW[] = { 3, 2.4f, 1.8f, 1.25f, 0, -1.5f, -3 };
+static const float DEPTH_SLOW[] = { 3, 2.3f, 1.6f, 0.83f, 0, -1.85f, -3 };
 static const float DEPTH_SCALE[] = { 0, 0.35f, 0.7f, 1, 1, 1, 1.5f };
 static const float DEPTH_CAP[] = { 3, 6, 9, 12, 15, 18, DEEPEST_CUT_DB };
 /* The reciprocal of the loudness that may be lost, so that the guard can fade away. */
-static const float DEPTH_GUARD[] = { 4, 3, 2, 1, 1.f / 3, 0, 0 };
+static const float DEPTH_GUARD[] = { 4, 3, 2, 1, 1.f / 3, 1.f / 6, 0 };
 
 /* Selectivity 0, 5, 10, added to the thresholds. */
 static const float SELECTIVITY_FAST[] = { -14, 0, 12 };

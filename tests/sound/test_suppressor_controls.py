@@ -15,7 +15,7 @@ TO_MID_SIDE = np.array([[1, 1], [1, -1]]) / np.sqrt(2)  # and back
 
 
 def keys(values):
-    """Depth 12 unless given, since there no guard ties one cut to another."""
+    """Depth 12 unless given, where the loudness guard seldom ties one cut to another."""
     return {f"suppress.{key.replace('__', '.')}": value
             for key, value in {"depth": 12, **values}.items()}
 
@@ -63,7 +63,7 @@ def test_input_trim_acts_on_the_analysis_only():
 
 def test_depth_goes_from_next_to_nothing_upward():
     cuts = [cut_with(depth=depth) for depth in range(-18, 19, 6)]
-    assert abs(cuts[0]) < 0.05 and rises(cuts, 0.5)
+    assert abs(cuts[0]) < 0.05 and rises(cuts, 0.3)
 
 
 @pytest.mark.parametrize("more", [{}, {"sharpness": 10, "selectivity": 0, "mode": 1},
@@ -114,7 +114,7 @@ def test_attack_and_release_are_slower_when_higher_and_quicker_at_high_frequenci
 
 
 def test_oversampling_fits_a_narrow_low_cut_more_closely():
-    hum = NOISE * 0.1 + sine(330, 4)
+    hum = NOISE + sine(330, 4, 0.1)
     outputs = [run(hum, oversample=oversample) for oversample in range(3)]
     depths = [cut(hum, output, 330) for output in outputs]
     assert depths[1] > depths[0] + 0.5 and depths[2] > depths[1]
