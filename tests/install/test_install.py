@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import subprocess
 
@@ -100,6 +101,16 @@ def assert_it_works(pipewire, *velourctl):
 @pytest.mark.parametrize("name, prefix", [("usr", "/usr"), ("local", "/usr/local")])
 def test_a_system_wide_install_works(installs, pipewire, name, prefix):
     assert_it_works(pipewire, *over_usr(installs / name), f"{prefix}/bin/velourctl")
+
+
+@needs_root
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_service_drop_in_names_the_installed_folders(installs, pipewire, engine):
+    data = installs / "local/usr/local/share/velour"
+    env = dict(re.findall(r'Environment="(\w+)=(.*)"', (data / "drop-in-service.conf").read_text()))
+    pipewire.spawn(*over_usr(installs / "local"), "pipewire", "-c", data / f"{engine}.conf",
+                   env=env)
+    pipewire.wait_for_link("velour.output", "speakers")
 
 
 def test_an_install_in_the_home_folder_works(installs, pipewire):
