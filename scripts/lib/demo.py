@@ -26,7 +26,7 @@ BASS_HZ, MIDS_HZ = (20, 120), (500, 8000)
 
 def synthesise() -> Audio:
     print(f"The clip is a synthesised piece with a harsh resonance at {RESONANCE_HZ} Hz.")
-    clip = resonate(song(SONG_SECONDS), RESONANCE_HZ, gain=15, q=8)
+    clip = resonate(song(SONG_SECONDS), RESONANCE_HZ, gain=18, q=8)
     return np.asarray(0.5 * clip / np.abs(clip).max(), np.float32)
 
 

@@ -27,6 +27,7 @@ pulseaudio  pulseaudio             -                     -
 test        libcmocka-dev          libcmocka-devel       cmocka
 test        python3-pytest         python3-pytest        python-pytest
 test        python3-pytest-xdist   python3-pytest-xdist  python-pytest-xdist
+test        python3-pytest-rerunfailures python3-pytest-rerunfailures python-pytest-rerunfailures
 test        pulseaudio-utils       pulseaudio-utils      -
 test        systemd                systemd               systemd
 test        libglib2.0-bin         glib2                 glib2
@@ -37,6 +38,7 @@ offline     zsh                    zsh                   zsh
 offline     fish                   fish                  fish
 offline     bash-completion        bash-completion       bash-completion
 offline     locales                glibc-locale-source   -
+offline     dbus-user-session      -                     -
 offline     python3-dbus           python3-dbus          python-dbus
 offline     python3-gi             python3-gobject-base  python-gobject
 clang       clang                  clang                 clang

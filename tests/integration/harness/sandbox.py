@@ -16,8 +16,9 @@ BUILD = Path(os.environ.get("VELOUR_BUILD", TOP / "build")).resolve()
 
 TIMEOUT_SECONDS = 20.0
 POLL_SECONDS = 0.02
-# Where we may, audio goes ahead of the machine's other work, which would cause dropouts.
-AUDIO_NICENESS = -15
+# Where we may, these go ahead of the machine's other work, which would cause dropouts. pw-play and
+# pw-record handle audio on their main thread, and niceness counts only within one session.
+REAL_TIME_PROGRAMS = ("pipewire", "wireplumber", "pulseaudio", "pw-play", "pw-record")
 # Anything else in the caller's environment might lead to the real desktop.
 INHERITED = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "VELOUR_BUILD")
 
@@ -51,6 +52,8 @@ class Sandbox:
     def __init__(self) -> None:
         # Not under pytest's tmp_path, since a socket's path may have only 108 bytes.
         self.dir = Path(tempfile.mkdtemp(prefix="velour-"))
+        # For recordings: a write that waits for a busy disk is a dropout.
+        self.memory = Path(tempfile.mkdtemp(prefix="velour-", dir="/dev/shm"))
         self.home = self.dir / "home"
         self.runtime = self.dir / "run"
         self.config = self.home / ".config"
@@ -88,6 +91,7 @@ class Sandbox:
             child.kill()
             child.wait()
         shutil.rmtree(self.dir)
+        shutil.rmtree(self.memory)
 
     def write(self, path: str | Path, text: str) -> Path:
         """Writes a file, by default under the sandbox's folder."""
@@ -113,8 +117,9 @@ class Sandbox:
                 [str(arg) for arg in args], env={**self.env, **(env or {})}, cwd=self.dir,
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0)
         self._children.append(child)
-        with contextlib.suppress(PermissionError):
-            os.setpriority(os.PRIO_PGRP, child.pid, AUDIO_NICENESS)
+        if args[0] in REAL_TIME_PROGRAMS:
+            with contextlib.suppress(PermissionError):
+                os.sched_setscheduler(child.pid, os.SCHED_RR, os.sched_param(1))
         return child
 
     def log(self, child: Process) -> str:

@@ -18,14 +18,14 @@ HEADER_BYTES = 512  # more than any WAV header that pw-record writes
 DRAIN_QUANTA = 6
 
 
-def _new_wav(server: PipeWire) -> Path:
-    return Path(tempfile.mkdtemp(dir=server.dir)) / "audio.wav"
+def _new_wav(folder: Path) -> Path:
+    return Path(tempfile.mkdtemp(dir=folder)) / "audio.wav"
 
 
 def play(server: PipeWire, audio: Audio, name: str = "app", target: str | None = None,
          props: Mapping[str, object] | None = None, rate: int | None = None) -> Process:
     """Starts an app that plays `audio` once. Its node and application are called `name`."""
-    file = _new_wav(server)
+    file = _new_wav(server.dir)
     # pw-play 0.3.65 drops the last partial quantum.
     padded = np.pad(audio, ((0, 2 * server.quantum), (0, 0)))
     soundfile.write(file, padded, rate or server.rate, subtype="FLOAT")
@@ -44,7 +44,7 @@ class Recorder:
 
     def __init__(self, server: PipeWire, sink: str = "speakers", passive: bool = False) -> None:
         self._server = server
-        self._file = _new_wav(server)
+        self._file = _new_wav(server.memory)
         self._channels = int(server.sinks[sink]["audio.channels"])
         self.rate = server.rate
         self.name = f"recorder-{self._file.parent.name}"
