@@ -23,6 +23,7 @@ demo        python3-scipy          python3-scipy         python-scipy
 demo        dbus-daemon            dbus-daemon           dbus
 pipewire    pipewire-bin           pipewire-utils        pipewire-audio
 wireplumber wireplumber            wireplumber           wireplumber
+session     dbus-user-session      -                     -
 pulseaudio  pulseaudio             -                     -
 test        libcmocka-dev          libcmocka-devel       cmocka
 test        python3-pytest         python3-pytest        python-pytest
@@ -38,7 +39,6 @@ offline     zsh                    zsh                   zsh
 offline     fish                   fish                  fish
 offline     bash-completion        bash-completion       bash-completion
 offline     locales                glibc-locale-source   -
-offline     dbus-user-session      -                     -
 offline     python3-dbus           python3-dbus          python-dbus
 offline     python3-gi             python3-gobject-base  python-gobject
 clang       clang                  clang                 clang
@@ -85,7 +85,7 @@ has_sound_server() {
 would_disturb_sound() {
 	case $1 in
 	pipewire) has_sound_server && ! has_pipewire ;;
-	wireplumber) has_sound_server ;;
+	wireplumber | session) has_sound_server ;;
 	# systemd would start it beside PipeWire at the next login.
 	pulseaudio) has_sound_server || { [ -d /run/systemd/system ] && [ -z "${CI:-}" ]; } ;;
 	*) false ;;
