@@ -113,11 +113,12 @@ def test_attack_and_release_are_slower_when_higher_and_quicker_at_high_frequenci
     assert high[0] < low[0] and high[1] < low[1]
 
 
-def test_oversampling_fits_a_narrow_low_cut_more_closely():
-    hum = NOISE + sine(330, 4, 0.1)
-    outputs = [run(hum, oversample=oversample) for oversample in range(3)]
-    depths = [cut(hum, output, 330) for output in outputs]
-    assert depths[1] > depths[0] + 0.5 and depths[2] > depths[1]
+def test_oversampling_fits_narrow_low_cuts_more_closely():
+    """A clear tone asks for the deepest cut that depth 12 has, 18 dB."""
+    hums = {hz: NOISE + sine(hz, 4, 0.1) for hz in np.geomspace(450, 1100, 8).round()}
+    errors = [np.mean([abs(cut(hum, run(hum, oversample=oversample), hz, 400) - 18)
+                       for hz, hum in hums.items()]) for oversample in (2, 1, 0)]
+    assert errors[0] < 0.5 and rises(errors, 0.2)
 
 
 def test_resolution_sets_how_often_the_filter_changes():
