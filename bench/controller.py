@@ -21,9 +21,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/integration"
 
 from ctl.pulse import Monitor, PulseAudio  # noqa: E402
 from harness import BUILD, PipeWire, Recorder, Sandbox, play, wait_for  # noqa: E402
+from harness.engines import ENGINES  # noqa: E402
 from harness.signals import RATE, Audio, db, noise, peak_db, sine  # noqa: E402
 
-ENGINES = ("filter-chain", "native")
 COMMANDS = (("get", "bass.gain"), ("status",), ("toggle",), ("set", "bass.gain", "0.01+"),
             ("preset", "next"))
 RUNS = 300

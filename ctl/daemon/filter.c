@@ -167,10 +167,10 @@ static void watch_start(struct filter *filter, const struct view *view)
 	}
 }
 
-bool filter_is_steady(const struct filter *filter, const struct view *view)
+bool filter_restart_due(const struct filter *filter, const struct view *view)
 {
-	return filter->phase == FILTER_RUNNING && !filter->restart &&
-	       (!view->device.id[0] || same(view->layout, filter->layout));
+	return filter->phase == FILTER_STOPPING || !filter->pid || filter->restart ||
+	       (view->device.id[0] && !same(view->layout, filter->layout));
 }
 
 /*
@@ -185,7 +185,7 @@ static void watch_run(struct filter *filter, const struct view *view)
 	}
 	if (view)
 		COPY_TEXT(filter->instance, view->instance);
-	if (!view || (!filter_is_steady(filter, view) && !view->in_motion))
+	if (!view || (filter_restart_due(filter, view) && !view->in_motion))
 		stop(filter);
 }
 
@@ -216,7 +216,7 @@ void filter_update(struct filter *filter, const struct view *view)
 	if (filter->phase == FILTER_STOPPING)
 		watch_stop(filter);
 	if (filter->phase == FILTER_STOPPED && view && !view->instance[0] && view->device.id[0] &&
-	    !timer_running(&filter->timer) && !filter_gave_up(filter))
+	    !view->in_motion && !timer_running(&filter->timer) && !filter_gave_up(filter))
 		start(filter, view);
 }
 

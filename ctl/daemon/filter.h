@@ -39,8 +39,7 @@ int filter_take_config(struct filter *filter, const char *engine, struct fault *
 /* Starts, restarts or stops the process. `view` is NULL if none should run. */
 void filter_update(struct filter *filter, const struct view *view);
 
-/* Whether it runs, with no restart ahead. */
-bool filter_is_steady(const struct filter *filter, const struct view *view);
+bool filter_restart_due(const struct filter *filter, const struct view *view);
 bool filter_gave_up(const struct filter *filter);
 /* Whether the Velour in this view is the process, or what is left of it. */
 bool filter_owns(const struct filter *filter, const struct view *view);

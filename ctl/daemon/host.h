@@ -47,7 +47,7 @@ struct view {
 	enum flow flow;
 	bool unmanaged;       /* no session manager links streams */
 	bool routed;          /* INTENT_ROUTE has come true */
-	bool in_motion;       /* streams are still on their way to or from Velour */
+	bool in_motion;       /* the session manager is still moving streams */
 	bool released;        /* INTENT_RELEASE has come true */
 	struct fault failure; /* why INTENT_ROUTE can't come true, or empty */
 };
@@ -61,6 +61,7 @@ enum intent {
 struct plan {
 	enum intent intent;
 	bool own_filter;     /* the Velour in the server is the process that we started */
+	bool restart_due;    /* and is about to be replaced */
 	const float *values; /* for a host that loads the plugin itself */
 };
 

@@ -28,14 +28,18 @@ static void follow_server(struct service *service)
 
 	host->ops->look(host, &service->view);
 	tuning_follow(&service->tuning, host, &service->view);
+
+	bool own = filter_owns(&service->filter, &service->view);
+	struct plan plan = {
+		.intent = service->intent,
+		.own_filter = own,
+		.restart_due = own && filter_restart_due(&service->filter, &service->view),
+		.values = service->tuning.values,
+	};
+
 	/* The settings have to be in force before sound is sent that way. */
 	if (is_ready(service))
-		host->ops->steer(
-			host, &(struct plan){
-				      .intent = service->intent,
-				      .own_filter = filter_owns(&service->filter, &service->view),
-				      .values = service->tuning.values,
-			      });
+		host->ops->steer(host, &plan);
 }
 
 static void start_serving(struct service *service)
@@ -193,7 +197,7 @@ static int reached_up(const struct service *service, bool out_of_time, struct fa
 {
 	const struct filter *filter = &service->filter;
 	const struct view *view = &service->view;
-	bool steady = !filter_owns(filter, view) || filter_is_steady(filter, view);
+	bool steady = !filter_owns(filter, view) || !filter_restart_due(filter, view);
 
 	if (service->intent != INTENT_ROUTE)
 		return fault_set(fault, -ECANCELED, "Velour was taken down in the meantime");

@@ -107,13 +107,30 @@ static void undivert(struct object *stream, const struct scene *scene)
 	if (!diversion(stream) || keepsake_pending(&stream->keepsake))
 		return;
 	metadata_set(scene->graph, KIND_DEFAULTS, stream->id, NULL, NULL, NULL);
-	/* WirePlumber looks at its links again only when some target changes. */
-	if (scene->output) {
-		metadata_set(scene->graph, KIND_DEFAULTS, scene->output->id, KEY_TARGET_NODE, NULL,
-		             "-1");
-		metadata_set(scene->graph, KIND_DEFAULTS, scene->output->id, KEY_TARGET_NODE, NULL,
-		             NULL);
-	}
+	output_prompt(scene);
+}
+
+static bool is_linked(const struct object *stream, const struct object *sink)
+{
+	const struct object *link;
+
+	graph_for_each(link, stream->graph, KIND_LINK)
+		if (link->from == stream->id && link->to == sink->id && link->established)
+			return true;
+	return false;
+}
+
+/* WirePlumber 0.4 can lose track of a link in a move. The device would get the sound twice. */
+static void cut_double_links(const struct object *stream, const struct scene *scene)
+{
+	const struct object *link, *wrong = stream_excluded(stream) ? scene->sink : scene->device;
+
+	if (!is_linked(stream, scene->sink) || !is_linked(stream, scene->device))
+		return;
+	graph_for_each(link, scene->graph, KIND_LINK)
+		if (link->from == stream->id && link->to == wrong->id)
+			pw_registry_destroy(scene->graph->registry, link->id);
+	graph_sync(scene->graph);
 }
 
 void apps_route(const struct scene *scene)
@@ -123,9 +140,11 @@ void apps_route(const struct scene *scene)
 	graph_for_each(stream, scene->graph, KIND_STREAM) {
 		if (!stream_is_app(stream))
 			continue;
+		if (scene->sink && scene->device)
+			cut_double_links(stream, scene);
 		if (!stream_excluded(stream))
 			undivert(stream, scene);
-		else if (scene->device)
+		else if (scene->device && scene->sink)
 			divert(stream, scene);
 	}
 }
@@ -149,16 +168,32 @@ bool apps_have_keepsakes(const struct graph *graph)
 	return false;
 }
 
+/* An app may reach Velour, or the default sink, through other filters. */
+static bool is_in_place(const struct object *stream, const struct scene *scene)
+{
+	const struct object *peer = stream_peer(stream);
+
+	if (!stream_established(stream))
+		return false;
+	if (stream_excluded(stream))
+		return peer != scene->sink;
+	if (scene->sink && output_captures(scene))
+		return peer != scene->device && object_get(peer, PW_KEY_NODE_LINK_GROUP);
+	return peer != scene->sink &&
+	       (same(node_name(peer), scene->graph->default_sink) || object_is(peer, KEY_SMART));
+}
+
 bool apps_settled(const struct scene *scene)
 {
+	const struct graph *graph = scene->graph;
 	const struct object *stream;
 
-	graph_for_each(stream, scene->graph, KIND_STREAM) {
-		const struct object *wrong = stream_excluded(stream) ? scene->sink : scene->device;
-
+	if (graph_sink_named(graph, graph->configured_sink) &&
+	    !same(graph->configured_sink, graph->default_sink) && !scene->smart)
+		return false;
+	graph_for_each(stream, graph, KIND_STREAM)
 		if (stream_is_app(stream) && is_movable(stream) && !has_own_target(stream) &&
-		    (!stream_established(stream) || stream_peer(stream) == wrong))
+		    !is_in_place(stream, scene))
 			return false;
-	}
-	return !apps_have_keepsakes(scene->graph);
+	return true;
 }

@@ -286,13 +286,31 @@ static void on_global(void *data, uint32_t id, UNUSED uint32_t permissions, cons
 	bind_object(object, type);
 }
 
-static void object_free(struct object *object)
+static void unbind_object(struct object *object)
 {
-	spa_list_remove(&object->link);
 	if (object->proxy) {
 		spa_hook_remove(&object->listener);
 		pw_proxy_destroy(object->proxy);
 	}
+}
+
+void graph_reread_defaults(struct graph *graph)
+{
+	struct object *store = graph_first(graph, KIND_DEFAULTS), *stream;
+
+	if (!store)
+		return;
+	graph->default_sink[0] = graph->configured_sink[0] = '\0';
+	graph_for_each(stream, graph, KIND_STREAM)
+		stream->target_node[0] = stream->target_object[0] = '\0';
+	unbind_object(store);
+	bind_object(store, PW_TYPE_INTERFACE_Metadata);
+}
+
+static void object_free(struct object *object)
+{
+	spa_list_remove(&object->link);
+	unbind_object(object);
 	keepsake_free(&object->keepsake);
 	pw_properties_free(object->props);
 	free(object->routes);

@@ -80,6 +80,9 @@ void graph_disconnect(struct graph *graph);
 /* Makes the graph busy until the server has dealt with all that was sent. */
 void graph_sync(struct graph *graph);
 
+/* PipeWire tells no one else of a change to metadata that comes while some client is binding it. */
+void graph_reread_defaults(struct graph *graph);
+
 /* Each of these takes NULL for an object, and gives NULL if there is no answer. */
 const char *object_get(const struct object *object, const char *key);
 const char *node_name(const struct object *node);

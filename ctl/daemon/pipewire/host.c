@@ -12,6 +12,8 @@
 #define MOTION_MSEC 2000
 /* Nothing tells when WirePlumber has seen a node or a change, so it is given this long. */
 #define KEEPSAKE_STEP_MSEC 250
+#define RECHECK_MSEC 400
+#define MAX_RECHECKS 3
 
 struct pipewire {
 	struct host host;
@@ -22,7 +24,8 @@ struct pipewire {
 	struct output_memory memory;
 	struct mirror mirror;
 	bool unsettled;
-	struct timer motion, keepsakes;
+	unsigned rechecks; /* since all was last as planned */
+	struct timer motion, keepsakes, recheck;
 };
 
 static struct pipewire *from_host(const struct host *host)
@@ -57,6 +60,7 @@ static int on_readable(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uin
 	if (self->graph.core && self->graph.lost) {
 		graph_disconnect(&self->graph);
 		mirror_update(&self->mirror, &(struct scene){ 0 });
+		self->rechecks = 0;
 	}
 	notify(self);
 	return 0;
@@ -152,17 +156,22 @@ static void look_at_velour(const struct scene *scene, struct view *view)
 		view->rate = sink->rate;
 }
 
+static bool is_released(const struct pipewire *self, const struct scene *scene)
+{
+	return !(scene->sink && output_captures(scene)) &&
+	       !same(self->graph.default_sink, self->memory.sink);
+}
+
 static bool is_in_motion(struct pipewire *self, const struct scene *scene)
 {
-	bool unsettled =
-		scene->sink && scene->device && !(output_captures(scene) && apps_settled(scene));
+	bool unsettled = scene->device && !apps_settled(scene);
 
 	if (!unsettled)
 		timer_stop(&self->motion);
 	else if (!self->unsettled)
 		timer_start(&self->motion, MOTION_MSEC);
 	self->unsettled = unsettled;
-	return timer_running(&self->motion);
+	return timer_running(&self->motion) || apps_have_keepsakes(scene->graph);
 }
 
 static void host_look(struct host *host, struct view *view)
@@ -186,8 +195,38 @@ static void host_look(struct host *host, struct view *view)
 	view->unmanaged = !graph_first(&self->graph, KIND_DEFAULTS);
 	view->routed = captures && scene.device;
 	view->in_motion = is_in_motion(self, &scene);
-	view->released = !captures && !same(self->graph.default_sink, self->memory.sink) &&
-	                 !apps_have_keepsakes(&self->graph);
+	view->released = is_released(self, &scene) && !apps_have_keepsakes(&self->graph);
+}
+
+static bool is_as_planned(const struct pipewire *self, const struct scene *scene,
+                          enum intent intent)
+{
+	if (intent == INTENT_RELEASE)
+		return is_released(self, scene);
+	if (intent == INTENT_LEAVE || !graph_first(scene->graph, KIND_SINK))
+		return true;
+	return scene->device && graph_sink_named(scene->graph, scene->graph->default_sink) &&
+	       (!scene->sink || (output_captures(scene) && apps_settled(scene)));
+}
+
+/*
+ * What is still wrong after a while won't come right by waiting. Either we have missed a change of
+ * the default, or WirePlumber 0.5 has linked a stale port after a device changed its channels, and
+ * given up. The first pause is the wait; each later one follows a try at a cure.
+ */
+static void recheck(struct pipewire *self, const struct scene *scene, enum intent intent)
+{
+	if (is_as_planned(self, scene, intent)) {
+		self->rechecks = 0;
+		timer_stop(&self->recheck);
+	} else if (!timer_running(&self->recheck) && self->rechecks <= MAX_RECHECKS) {
+		if (self->rechecks > 0) {
+			output_prompt(scene);
+			graph_reread_defaults(&self->graph);
+		}
+		if (self->rechecks++ < MAX_RECHECKS)
+			timer_start(&self->recheck, (uint64_t)RECHECK_MSEC * self->rechecks);
+	}
 }
 
 static void host_steer(struct host *host, const struct plan *plan)
@@ -197,7 +236,9 @@ static void host_steer(struct host *host, const struct plan *plan)
 
 	if (plan->intent == INTENT_ROUTE) {
 		apps_route(&scene);
-		output_route(&self->memory, &scene);
+		/* A stream that is called back in the middle of a move can end up linked twice. */
+		output_route(&self->memory, &scene,
+		             scene.device && !plan->restart_due && !timer_running(&self->motion));
 		mirror_update(&self->mirror, &scene);
 	} else if (plan->intent == INTENT_RELEASE) {
 		output_release(&self->memory, &scene, plan->own_filter);
@@ -211,6 +252,7 @@ static void host_steer(struct host *host, const struct plan *plan)
 	}
 	if (apps_have_keepsakes(&self->graph) && !timer_running(&self->keepsakes))
 		timer_start(&self->keepsakes, KEEPSAKE_STEP_MSEC);
+	recheck(self, &scene, plan->intent);
 }
 
 static int host_write(struct host *host, const float values[VELOUR_N_PARAMS], struct fault *fault)
@@ -283,6 +325,7 @@ static void host_free(struct host *host)
 	timer_free(&self->mirror.timer);
 	timer_free(&self->motion);
 	timer_free(&self->keepsakes);
+	timer_free(&self->recheck);
 	sd_event_source_disable_unref(self->source);
 	if (self->context)
 		pw_context_destroy(self->context);
@@ -344,6 +387,7 @@ struct host *pipewire_host_new(const struct host_context *context)
 	    timer_init(&self->mirror.timer, context->loop, notify, self) < 0 ||
 	    timer_init(&self->motion, context->loop, notify, self) < 0 ||
 	    timer_init(&self->keepsakes, context->loop, step_keepsakes, self) < 0 ||
+	    timer_init(&self->recheck, context->loop, notify, self) < 0 ||
 	    sd_event_add_io(context->loop, &self->source, pw_loop_get_fd(self->loop), EPOLLIN,
 	                    on_readable, self) < 0 ||
 	    sd_event_source_set_priority(self->source, SD_EVENT_PRIORITY_IMPORTANT) < 0) {

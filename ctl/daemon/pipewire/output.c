@@ -178,7 +178,8 @@ static void set_smart_disabled(const struct object *sink, bool disabled)
 		             "Spa:String:JSON", disabled ? "true" : NULL);
 }
 
-static void stand_in(const struct output_memory *memory, const struct scene *scene)
+static void stand_in(const struct output_memory *memory, const struct scene *scene,
+                     bool may_take_over)
 {
 	const char *target = or_else(node_name(output_target(memory, scene->graph)), NO_TARGET);
 	const char *present = scene->output->target_object;
@@ -188,11 +189,11 @@ static void stand_in(const struct output_memory *memory, const struct scene *sce
 	if (!same(present, target) && !being_moved)
 		metadata_set(scene->graph, KIND_DEFAULTS, scene->output->id, KEY_TARGET_OBJECT,
 		             NULL, target);
-	if (!same(scene->graph->configured_sink, memory->sink))
+	else if (may_take_over && !same(scene->graph->configured_sink, memory->sink))
 		configure_default(scene->graph, memory->sink);
 }
 
-void output_route(const struct output_memory *memory, const struct scene *scene)
+void output_route(const struct output_memory *memory, const struct scene *scene, bool may_take_over)
 {
 	if (!scene->graph->default_sink[0])
 		return;
@@ -202,7 +203,7 @@ void output_route(const struct output_memory *memory, const struct scene *scene)
 		set_smart_disabled(scene->sink, false);
 		hand_back(memory, scene->graph, true);
 	} else if (scene->output) {
-		stand_in(memory, scene);
+		stand_in(memory, scene, may_take_over);
 	}
 }
 
@@ -213,6 +214,16 @@ void output_release(const struct output_memory *memory, const struct scene *scen
 	hand_back(memory, scene->graph, stays);
 	if (stays && scene->smart)
 		set_smart_disabled(scene->sink, true);
+}
+
+/* It does so when any target changes. This key has no say while target.object is set. */
+void output_prompt(const struct scene *scene)
+{
+	if (!scene->output)
+		return;
+	metadata_set(scene->graph, KIND_DEFAULTS, scene->output->id, KEY_TARGET_NODE, NULL,
+	             NO_TARGET);
+	metadata_set(scene->graph, KIND_DEFAULTS, scene->output->id, KEY_TARGET_NODE, NULL, NULL);
 }
 
 bool output_captures(const struct scene *scene)

@@ -29,8 +29,11 @@ struct scene scene_find(struct graph *graph, const struct output_memory *memory)
 void output_observe(struct output_memory *memory, struct graph *graph);
 /* The device that Velour has to be told to play to, or NULL to leave it to the session manager. */
 struct object *output_target(const struct output_memory *memory, const struct graph *graph);
-void output_route(const struct output_memory *memory, const struct scene *scene);
+void output_route(const struct output_memory *memory, const struct scene *scene,
+                  bool may_take_over);
 void output_release(const struct output_memory *memory, const struct scene *scene, bool own_filter);
+/* Makes the session manager look at all its links again. */
+void output_prompt(const struct scene *scene);
 /* Whether an app that names no device would play through Velour. */
 bool output_captures(const struct scene *scene);
 

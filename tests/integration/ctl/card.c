@@ -6,6 +6,7 @@
 #include <spa/node/node.h>
 #include <spa/param/props.h>
 #include <spa/pod/builder.h>
+#include <spa/pod/iter.h>
 #include <spa/pod/parser.h>
 
 #define UNUSED __attribute__((unused))

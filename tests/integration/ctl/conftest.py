@@ -1,7 +1,8 @@
 import pytest
 
-from driver import ENGINES, HAS_NATIVE, MARK, Ctl
+from driver import HAS_NATIVE, MARK, Ctl
 from harness import BUILD
+from harness.engines import ENGINES
 
 
 def _serve(ctl):

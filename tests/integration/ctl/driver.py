@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, wait_for
+from harness.engines import shipped
 from harness.signals import sine, tone_db
 
-ENGINES = ["filter-chain", "native"]
 HAS_NATIVE = (BUILD / "spa-plugin/module").exists()
 BUS = ("org.velour.Velour1", "/org/velour/Velour1", "org.velour.Velour1")
 
@@ -67,6 +67,7 @@ def await_recovery(recorder, dbfs):
     start, step = len(recorder.audio()), recorder.rate // 10
     recorder.take(0.2)
     await_level(recorder, dbfs)
+    recorder.take(0.2)
     audio = recorder.audio()[start:start + RECOVERY_SECONDS * recorder.rate]
     levels = [tone_db(audio[at:at + step], HZ) for at in range(step, len(audio) - step + 1, step)]
     assert any(abs(level - dbfs) < 0.3 for level in levels), levels
@@ -110,19 +111,9 @@ class Ctl:
     def await_saved(self, text):
         wait_for(lambda: self.state_file.exists() and text in self.state_file.read_text(), "a save")
 
-    def write_config(self, *changes):
-        """Gives the user a copy of the shipped config, with each (old, new) replaced."""
-        text = (BUILD / "conf" / self.config.name).read_text()
-        for old, new in changes:
-            assert old in text
-            text = text.replace(old, new)
-        return self.box.write(self.config, text)
-
-    def shipped_line(self, key):
-        """The shipped config's line that sets a key, without its comment."""
-        lines = (BUILD / "conf" / self.config.name).read_text().splitlines()
-        return next(line.split("#")[0].strip() for line in lines
-                    if line.strip().lstrip('"').startswith(key))
+    def write_config(self, values=None):
+        """Gives the user a copy of the shipped config, with these values in it."""
+        return self.box.write(self.config, shipped(self.engine, values))
 
     def busctl(self, *args, check=True):
         return self.box.run("busctl", "--user", "--json=short", "--", "call", *BUS, *args,

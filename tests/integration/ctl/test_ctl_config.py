@@ -7,6 +7,7 @@ import pytest
 
 from driver import DRY, FIFTH, HAS_NATIVE, MARK, WET, Ctl, await_level, tone
 from harness import BUILD, Recorder, play, wait_for
+from harness.engines import shipped
 from harness.signals import peak_db
 
 
@@ -17,7 +18,7 @@ def line_of(file, text):
 def test_a_hand_edit_wins_over_a_saved_value(pipewire, velour):
     recorder = Recorder(pipewire)
     play(pipewire, tone())
-    velour.write_config((velour.shipped_line("input.gain"), "input.gain = -20"))
+    velour.write_config({"input.gain": "-20"})
     velour("reload")
     await_level(recorder, DRY - 20)
     assert velour("get", "bass.enabled") == "off"
@@ -28,7 +29,7 @@ def test_a_hand_edit_wins_over_a_saved_value(pipewire, velour):
     await_level(recorder, WET)
 
     velour("down")
-    velour.write_config((velour.shipped_line("input.gain"), "input.gain = -3"))
+    velour.write_config({"input.gain": "-3"})
     velour("up")
     await_level(recorder, DRY - 3)
 
@@ -51,15 +52,15 @@ def test_check_gives_each_fault_its_line(sandbox):
     ctl = Ctl(sandbox)
     assert "no faults" in ctl("check")
     for old, new in [
-        (ctl.shipped_line("bass.gain"), "bass.gian = 5"),
-        (ctl.shipped_line("bass.gain"), "bass.gain = 50"),
-        (ctl.shipped_line("bass.gain"), "bass.gain = 5dB"),
+        ("bass.gain ", "bass.gian "),
+        ("= 140", "= 1400"),
+        ("= 140", "= 140Hz"),
         ("label  = velour", "label = velvet"),
         ("plugin = velour", "plugin = velvet"),
         # Only PipeWire itself can tell that this one is missing.
         ("nodes = [", "nodes = [ { type = ladspa name = other plugin = no_such_one label = x }"),
     ]:
-        file = ctl.write_config((old, new))
+        file = sandbox.write("mine.conf", shipped("filter-chain").replace(old, new, 1))
         finding, = ctl.json("check", file.relative_to(sandbox.dir), code=1)["findings"]
         assert finding["line"] == line_of(file, new), finding
     assert "absent.conf" in ctl.error(1, "check", "absent.conf")
@@ -91,7 +92,7 @@ def test_export_gives_a_block_that_makes_the_same_settings(velour):
 @pytest.mark.skipif(not HAS_NATIVE, reason="built without the native node")
 def test_switching_engine_keeps_the_settings(pipewire, velour):
     other = Ctl(pipewire, engine="native" if velour.engine == "filter-chain" else "filter-chain")
-    other.write_config((other.shipped_line("input.gain"), "input.gain = -3"))
+    other.write_config({"input.gain": "-3"})
     recorder = Recorder(pipewire)
     play(pipewire, tone())
     other.up()
@@ -101,7 +102,7 @@ def test_switching_engine_keeps_the_settings(pipewire, velour):
 
 
 def test_an_equaliser_in_the_graph_survives_the_move_to_surround(pipewire, ctl):
-    pipewire.write(ctl.config, (BUILD / "conf/example-eq.conf").read_text())
+    pipewire.write(ctl.config, shipped("example-eq"))
     pipewire.add_sink("cinema", "7.1", priority=2000)
     ctl("up")
     ctl("set", *MARK)
@@ -113,7 +114,7 @@ def test_an_equaliser_in_the_graph_survives_the_move_to_surround(pipewire, ctl):
 
 
 def start_own_velour(pipewire):
-    text = (BUILD / "conf/filter-chain.conf").read_text()
+    text = shipped("filter-chain")
     for old, new in [(r"(?m)^ *name *= velour$", "name = fx"), ('"velour:', '"fx:'),
                      (r"(?m)node.name *= velour$", "node.name = mine")]:
         text, count = re.subn(old, new, text)

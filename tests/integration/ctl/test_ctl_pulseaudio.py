@@ -48,11 +48,12 @@ def test_the_everyday_verbs_are_heard(pulse):
     ctl("toggle")
 
     pulse.write(ctl.presets / "deep.ini", "input.gain = -10\nbass.gain = 20\nsuppress.enabled = 0\n"
-                "action.enabled = on\naction.step = 50\naction.fade = 30\nchorus.rate = 0.15\n")
+                "action.enabled = on\naction.step = 25\naction.fade = 30\nchorus.rate = 0.15\n")
     ctl("preset", "load", "deep")
     await_level(monitor, WET, 30)
     ctl("action")
-    await_level(monitor, WET + 9.5, 30, within=1.5)
+    ctl("action")
+    await_level(monitor, WET + 9.5, 30, within=1.5)  # one would give 5 dB at most
 
     ctl("down")
     ctl("down")

@@ -1,7 +1,4 @@
-"""The rules of docs/routing.md, by what reaches each device.
-
-PipeWire 1.4 reports no volume of a null sink that has never run, so recorders start first.
-"""
+"""The rules of docs/routing.md, by what reaches each device."""
 
 import numpy as np
 import pytest
@@ -17,7 +14,7 @@ def any_mode(request, pipewire, each_ctl):
     if request.param == "default-sink":
         if not pipewire.has_smart_filters:
             pytest.skip("the same as the shipped config here")
-        each_ctl.write_config((each_ctl.shipped_line("filter.smart "), "filter.smart = false"))
+        each_ctl.write_config({"filter.smart": "false"})
     return each_ctl
 
 
@@ -197,6 +194,17 @@ def test_six_tones_stay_on_their_channels(pipewire, velour):
     pipewire.pick_sink("speakers")
     wait_for(lambda: len(pipewire.graph().ports("velour", "input")) == 2, "stereo again")
     velour.await_status(device="speakers", flow="playing")
+
+
+def test_an_app_that_gets_linked_twice_is_heard_once(pipewire, ctl):
+    ctl("up")
+    ctl("set", *MARK)
+    recorder = Recorder(pipewire)
+    play(pipewire, tone())
+    await_level(recorder, WET)
+    pipewire.run("pw-link", "app:output_FL", "speakers:playback_FL")
+    await_recovery(recorder, WET)
+    assert ("app", "speakers") not in pipewire.graph().links()
 
 
 def test_the_other_channels_have_the_same_delay(pipewire, each_ctl):

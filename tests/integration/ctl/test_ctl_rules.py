@@ -1,7 +1,5 @@
 """Devices with their own preset, and apps that go around Velour."""
 
-from unittest import mock
-
 import pytest
 
 from driver import DRY, WET, await_level, tone
@@ -93,9 +91,7 @@ def test_a_cards_volume_is_that_of_its_route(pipewire, ctl):
 
 
 def start_call(pipewire):
-    """pw-play 0.3.65 puts its own role over one that is given as a property."""
-    with mock.patch.dict(pipewire.env, PIPEWIRE_PROPS="{ media.role = Communication }"):
-        return play(pipewire, tone(2000), "Meeting")
+    return play(pipewire, tone(2000), "Meeting", props={"media.role": "Communication"})
 
 
 def test_calls_and_excluded_apps_go_around(pipewire, velour):

@@ -165,7 +165,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(ctl):
 
 
 def test_reset_goes_back_to_the_config(ctl):
-    ctl.write_config((ctl.shipped_line("bass.gain"), "bass.gain = 9"))
+    ctl.write_config({"bass.gain": "9"})
     ctl("up")
     ctl("preset", "load", "hall")
     ctl("set", "bass.gain", "1", "room.size", "3")
@@ -222,7 +222,7 @@ def test_numbers_keep_their_point_in_a_german_locale(pipewire, ctl):
         pytest.skip("the locales package is not installed")
     pipewire.env |= {"LOCPATH": str(pipewire.dir), "LC_ALL": "de_DE.UTF-8"}
     assert pipewire.run("/usr/bin/printf", "%.1f", "1").stdout == "1,0"
-    ctl.write_config((ctl.shipped_line("room.mix"), "room.mix = 12.5"))
+    ctl.write_config({"room.mix": "12.5"})
     ctl("up")
     ctl("set", "bass.gain", "4,5", "room.size", "7.5")
     ctl("preset", "save", "komma")
@@ -253,7 +253,6 @@ def test_follow_prints_each_change_and_survives_restarts(pipewire, ctl):
     await_class("unknown")
     ctl("on")
     assert await_class("on")["text"] == "hall"
-    pipewire.remove_sink("odd")
     pipewire.stop_server()
     await_class("stopped")
     pipewire.start_server()
