@@ -66,6 +66,10 @@ def test_systemd_accepts_the_units(pipewire, installed):
     units = [pipewire.write(f"units/{unit.name}", unit.read_text().replace(
         str(configured_bindir(installed)), str(pipewire.dir / "bin")))
         for unit in unit_folder(installed).iterdir()]
+    # Ours need these two, whose packages a build machine may lack.
+    pipewire.write("units/dbus.socket", "[Socket]\nListenStream=%t/bus\n")
+    for needed in ("dbus", "pipewire"):
+        pipewire.write(f"units/{needed}.service", "[Service]\nExecStart=/bin/true\n")
     result = pipewire.run("systemd-analyze", "--user", "--man=no", "verify", *units)
     assert len(units) == 3 and "velour" not in result.stderr + result.stdout
 
