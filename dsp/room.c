@@ -15,10 +15,10 @@ static const float HIGH_PASS_DAMPING[2] = { 1.847759f, 0.765367f };
 #define HIGH_PASS_HZ 300.f
 #define OPEN_HIGH_PASS_HZ 30.f
 #define OPENS_FROM_SIZE 0.8f
-#define NARROWEST_HZ 7000.f
+#define NARROWEST_HZ 8000.f
 #define WIDEST_HZ 11000.f
 /* Makes up for what those filters take from a broad spectrum. */
-#define RETURN_GAIN 1.41f
+#define RETURN_GAIN 1.5f
 
 /* Input at full scale ducks the return by 3 dB, and input 12 dB lower by 0.2 dB. */
 #define DUCK_AT_FULL_SCALE 0.41f
