@@ -132,7 +132,7 @@ def report_pulse_resets(server: PulseAudio) -> None:
     monitor = Monitor(server)
     high_pass = scipy.signal.butter(8, 2000, "high", fs=RATE, output="sos")
     ctl(server, "reset")
-    app = server.play(sine(100, 30, -12))
+    app = server.play(sine(97, 30, -12))
     monitor.take(1)
     clicks = [peak_db(scipy.signal.sosfilt(high_pass, around(monitor, change), axis=0)[2000:])
               for _ in range(10)]

@@ -208,11 +208,15 @@ static int reached_up(const struct service *service, bool out_of_time, struct fa
 		return 1;
 	if (!out_of_time)
 		return 0;
+	if (!is_ready(service))
+		return fault_set(fault, -ETIMEDOUT, "the sound server does not answer");
 	if (!view->device.id[0])
 		return fault_set(
 			fault, -ENODEV,
 			"there is no output device; plug one in, and see that WirePlumber runs");
-	return fault_set(fault, -ETIMEDOUT, "sound does not reach Velour; see `velourctl doctor`");
+	return fault_set(fault, -ETIMEDOUT, "%s; see `velourctl doctor`",
+	                 has_velour(service) ? "sound does not reach Velour"
+	                                     : "Velour has not appeared in the sound server");
 }
 
 static bool reached_down(const struct service *service)

@@ -226,7 +226,7 @@ def test_a_headset_swaps_between_music_and_speech(pipewire, velour):
     for layout, rate in [("stereo", 48000), ("mono", 16000)] * 3:
         pipewire.add_sink("headset", layout, rate, priority=2000)
         pipewire.set_clock(rate, 1024 if rate == 48000 else 512)
-        # PipeWire mixes stereo to mono 3 dB higher before 0.3.78 or so, with or without Velour.
+        # PipeWire's own mix of stereo to mono may add 3 dB.
         await_level(Recorder(pipewire, "headset"), WET + 1.5, within=1.8)
         velour.await_status(device="headset", rate=rate, flow="playing")
         assert ("velour.output", "velour") not in pipewire.graph().links()
