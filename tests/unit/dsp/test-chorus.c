@@ -50,7 +50,9 @@ TEST(the_musics_own_side_is_kept)
 /* A swinging delay puts lines beside a tone at multiples of its rate, and nothing in between. */
 TEST(a_tone_is_modulated_at_the_rate)
 {
-	for (const double *hz = (double[]){ 0.6, 2.4, 0 }; *hz; hz++) {
+	static const double rates[] = { 0.6, 2.4 };
+
+	for (const double *hz = rates; hz < rates + COUNT(rates); hz++) {
 		struct audio in = sine(RATE, 0.1 + 4 / *hz, 500, QUIET);
 		struct audio out = mid_side(
 			after(rendered(in, CHORUS "chorus.amount=5 chorus.rate=%g", *hz), 0.1));

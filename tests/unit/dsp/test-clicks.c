@@ -132,7 +132,7 @@ TEST(no_change_of_preset_clicks)
 
 			rig_set_value(listener.rig, id,
 			              info->kind == VELOUR_KIND_TOGGLE
-			                      ? along > 0.5
+			                      ? roundf((float)along)
 			                      : (float)(info->min + (high - info->min) * along));
 		}
 		snprintf(name, sizeof(name), "preset %d", preset);
@@ -151,7 +151,7 @@ TEST(toggles_in_the_middle_of_their_ramps_do_not_click)
 	uint64_t seed = 9;
 
 	for (int i = 0; i < 300; i++) {
-		int id = toggles[(size_t)(random_unit(&seed) * (double)COUNT(toggles))];
+		int id = toggles[(size_t)(random_unit(&seed) * 1e6) % COUNT(toggles)];
 
 		rig_set_value(listener.rig, id, 1 - listener.rig->value[id]);
 		judge(&listener, 0.01 * ceil(random_unit(&seed) * 10), velour_params[id].key);

@@ -42,7 +42,7 @@ TEST(the_reported_latency_is_the_measured_delay)
 {
 	static const char *const effects[] = { "input.gain=-1",      "bass.enabled=1",
 		                               "room.enabled=1",     "chorus.enabled=1",
-		                               "suppress.enabled=1", ALL_EFFECTS };
+		                               "suppress.enabled=1", (ALL_EFFECTS) };
 	struct audio in = impulse(RATE, 0.05, 0.1);
 
 	for (size_t i = 0; i < COUNT(effects); i++)
