@@ -23,6 +23,7 @@ struct pipewire {
 	struct graph graph;
 	struct output_memory memory;
 	struct mirror mirror;
+	uint32_t last_device_id;
 	bool unsettled;
 	unsigned rechecks; /* since all was last as planned */
 	struct timer motion, keepsakes, recheck;
@@ -229,6 +230,17 @@ static void recheck(struct pipewire *self, const struct scene *scene, enum inten
 	}
 }
 
+/* A smart filter moves only after the default has. If we haven't heard of that, the news was lost.
+ */
+static void notice_missed_default(struct pipewire *self, const struct scene *scene)
+{
+	if (!scene->smart || !scene->device || scene->device->id == self->last_device_id)
+		return;
+	self->last_device_id = scene->device->id;
+	if (!same(node_name(scene->device), self->graph.default_sink))
+		graph_reread_defaults(&self->graph);
+}
+
 static void host_steer(struct host *host, const struct plan *plan)
 {
 	struct pipewire *self = from_host(host);
@@ -253,6 +265,7 @@ static void host_steer(struct host *host, const struct plan *plan)
 	if (apps_have_keepsakes(&self->graph) && !timer_running(&self->keepsakes))
 		timer_start(&self->keepsakes, KEEPSAKE_STEP_MSEC);
 	recheck(self, &scene, plan->intent);
+	notice_missed_default(self, &scene);
 }
 
 static int host_write(struct host *host, const float values[VELOUR_N_PARAMS], struct fault *fault)
