@@ -5,13 +5,6 @@ import pytest
 from harness import PipeWire, Sandbox
 
 
-def pytest_collection_modifyitems(items):
-    """One late block spoils an exact recording, and any machine may stall. A fault fails again."""
-    for item in items:
-        if item.get_closest_marker("exact"):
-            item.add_marker(pytest.mark.flaky(reruns=2))
-
-
 def _serve(box):
     try:
         box.start()

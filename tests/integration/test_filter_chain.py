@@ -7,7 +7,6 @@ from harness.engines import config
 from harness.signals import band_db, noise, sine, tone_db, trim
 
 
-@pytest.mark.exact
 def test_the_equaliser_comes_before_velour(pipewire):
     pipewire.start_filter(config(pipewire, "example-eq", {"suppress.enabled": 0, "bass.gain": 0,
                                                           "input.gain": -6}))
@@ -17,7 +16,6 @@ def test_the_equaliser_comes_before_velour(pipewire):
         assert tone_db(heard, 16000, channel) == pytest.approx(-30 + 2 - 6, abs=0.1)
 
 
-@pytest.mark.exact
 def test_music_is_ducked_only_where_the_voice_is(pipewire):
     pipewire.start_filter(BUILD / "conf/example-ducking.conf")
     pipewire.set_controls({"enabled": 0})

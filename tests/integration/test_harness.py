@@ -8,7 +8,6 @@ from harness.signals import noise, sine, tone_db, trim
 
 
 @pytest.mark.parametrize("layout", ["mono", "5.1"])
-@pytest.mark.exact
 def test_a_recording_equals_what_was_played(pipewire, layout):
     pipewire.add_sink("card", layout)
     pipewire.restart_server()

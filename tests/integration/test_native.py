@@ -58,7 +58,6 @@ def test_the_latency_that_an_app_sees_is_the_measured_delay(pipewire):
         wait_for(lambda: measured_delay(pipewire) == frames, f"a delay of {frames} frames")
 
 
-@pytest.mark.exact
 def test_the_tail_is_whole_and_then_everything_sleeps(pipewire):
     pipewire.add_sink("card", priority=2000, props={"session.suspend-timeout-seconds": 0.2})
     wait_for(lambda: pipewire.default_sink() == "card", "the new device")
@@ -93,7 +92,6 @@ def test_a_tail_that_was_cut_off_does_not_come_out_later(pipewire):
 
 
 @pytest.mark.parametrize("layout", ["5.1", "7.1"])
-@pytest.mark.exact
 def test_each_tone_stays_on_its_channel_with_the_same_delay(pipewire, layout):
     device = start(pipewire, ALL_EFFECTS, layout)
     audio = tones(CHANNEL_HZ[:len(LAYOUTS[layout])], 0.5)
@@ -105,7 +103,6 @@ def test_each_tone_stays_on_its_channel_with_the_same_delay(pipewire, layout):
     assert np.array_equal(heard[:len(audio) - 1, 2:], audio[1:, 2:])
 
 
-@pytest.mark.exact
 def test_the_front_pair_is_found_wherever_it_stands(pipewire):
     device = start(pipewire, GAIN_ONLY | {"audio.position": "[ FC LFE FR FL RL RR ]"}, "5.1")
     heard = trim(play_and_record(pipewire, tones(CHANNEL_HZ[:6], 0.4), device))[:14400]
@@ -113,7 +110,6 @@ def test_the_front_pair_is_found_wherever_it_stands(pipewire):
     assert levels == pytest.approx([-36, -36, -30, -30, -30, -30], abs=0.05)
 
 
-@pytest.mark.exact
 def test_mono_is_processed_as_two_equal_channels(pipewire):
     device = start(pipewire, layout="mono")
     audio = noise(0.5, channels=1)
@@ -183,7 +179,6 @@ def test_fifty_swaps_of_device_leave_sound_and_no_feedback(pipewire):
     ("audio.position", "[ FL FR ] audio.channels = 6", "audio.channels"),
     ("audio.position", "[ FL FR ] controls = { }", "controls"),
 ])
-@pytest.mark.exact
 def test_a_bad_argument_is_named_and_the_desktop_keeps_its_sound(pipewire, key, value, named):
     result = pipewire.run("pipewire", "-c", config(pipewire, "native", {key: value}),
                           env=pipewire.plugin_env(), check=False)

@@ -28,7 +28,6 @@ def reading_where(pipewire, condition):
     return wait_for(read, "a reading")
 
 
-@pytest.mark.exact
 def test_peaks_limiter_and_load_match_the_signal(pipewire):
     pipewire.start_filter(config(pipewire, "native", PLAIN | {"input.gain": 9}))
     recorder = Recorder(pipewire)

@@ -58,7 +58,6 @@ def test_a_velour_that_was_already_up_stays_up(pipewire):
     assert pipewire.graph().node("velour")
 
 
-@pytest.mark.exact
 def test_with_no_sound_server_the_demo_shows_all_four_effects(sandbox):
     text = sandbox.run(RUN, timeout=START_SECONDS).stdout
     cut, hz, bass, room, narrow, wide = map(float, re.search(
@@ -68,7 +67,6 @@ def test_with_no_sound_server_the_demo_shows_all_four_effects(sandbox):
     assert soundfile.info(sandbox.dir / "after.wav").frames == 7 * 48000
 
 
-@pytest.mark.exact
 def test_the_demo_plays_a_named_file_and_leaves_the_desktop_alone(pipewire):
     soundfile.write(pipewire.dir / "my clip.wav", noise(0.5, channels=1), 48000, subtype="FLOAT")
     recorder = Recorder(pipewire)
