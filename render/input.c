@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "render/channels.h"
+#include "settings/array.h"
 
 #define LOG_BYTES 4096
 /* Some programs count a header's own bytes, or a pad byte, in its size. */
@@ -47,7 +48,7 @@ static bool is_shorter_than_its_header(const struct input *input, const char *lo
 {
 	static const char *const lines[] = { "\nRIFF :", "\nriff :", "\nFORM :", "Riff size :" };
 
-	for (size_t i = 0; i < sizeof(lines) / sizeof(lines[0]); i++) {
+	for (size_t i = 0; i < N_ITEMS(lines); i++) {
 		const char *line = strstr(log, lines[i]);
 		long long promised = line ? strtoll(line + strlen(lines[i]), NULL, 10) : 0;
 

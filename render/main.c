@@ -8,6 +8,7 @@
 
 #include "render/plot.h"
 #include "render/stream.h"
+#include "settings/array.h"
 
 /* As in velourctl. */
 #define EXIT_USAGE 1
@@ -28,7 +29,7 @@ static void catch_signals(void)
 	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
 	const struct sigaction action = { .sa_handler = on_signal };
 
-	for (size_t i = 0; i < sizeof(numbers) / sizeof(numbers[0]); i++)
+	for (size_t i = 0; i < N_ITEMS(numbers); i++)
 		if (signal(numbers[i], SIG_IGN) != SIG_IGN) /* which is how nohup works */
 			sigaction(numbers[i], &action, NULL);
 	signal(SIGXFSZ, SIG_IGN);

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 
 #include "render/output.h"
+#include "settings/array.h"
 #include "settings/file.h"
 #include "settings/preset.h"
 #include "settings/text.h"
@@ -146,7 +147,7 @@ static int check_files(const struct options *options, struct fault *fault)
 		                             "the sidechain" };
 
 	for (size_t written = 0; written < 2; written++)
-		for (size_t other = written + 1; other < sizeof(paths) / sizeof(paths[0]); other++)
+		for (size_t other = written + 1; other < N_ITEMS(paths); other++)
 			if (is_same_file(paths[written], paths[other]))
 				return fault_set(fault, -EINVAL, "%s is both %s and %s",
 				                 paths[written], roles[other], roles[written]);

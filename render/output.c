@@ -5,9 +5,9 @@
 #include <math.h>
 
 #include "render/channels.h"
+#include "settings/array.h"
 #include "settings/text.h"
 
-#define N_ITEMS(array) (sizeof(array) / sizeof((array)[0]))
 /* Sizes in WAV and AIFF headers have 32 bits. The margin is for a tail. */
 #define MAX_SMALL_FILE_BYTES 4e9
 #define MAX_MAPPED_CHANNELS 32

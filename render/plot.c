@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "render/svg.h"
+#include "settings/array.h"
 #include "settings/value.h"
 
 #define HEIGHT 740
@@ -31,7 +32,7 @@ static const struct {
 	{ 0.5f, "#2a1d4a" }, { 1, "#45206e" }, { 2, "#6f2480" },  { 3, "#a02f7f" },
 	{ 5, "#d4446e" },    { 8, "#f5745c" }, { 12, "#feb078" }, { 20, "#fcf0b2" },
 };
-#define N_SHADES (sizeof(shades) / sizeof(shades[0]))
+#define N_SHADES N_ITEMS(shades)
 
 struct curve {
 	size_t count;
@@ -185,7 +186,7 @@ static void mark_times(const struct panel *p)
 	double step = 3600 * ceil(seconds / (6 * 3600));
 	char label[32];
 
-	for (size_t i = sizeof(steps) / sizeof(steps[0]); i-- > 0 && seconds <= 6 * steps[i];)
+	for (size_t i = N_ITEMS(steps); i-- > 0 && seconds <= 6 * steps[i];)
 		step = steps[i];
 
 	double unit = step >= 3600 ? 3600 : step >= 60 ? 60 : 1;

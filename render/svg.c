@@ -5,6 +5,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "settings/array.h"
 #include "settings/text.h"
 
 #define HEADING_RISE 10
@@ -71,7 +72,7 @@ void panel_mark_frequencies(const struct panel *p)
 {
 	static const int marks[] = { 50, 100, 200, 500, 1000, 2000, 5000, 10000, 20000 };
 
-	for (size_t i = 0; i < sizeof(marks) / sizeof(marks[0]) && marks[i] <= p->high_hz; i++) {
+	for (size_t i = 0; i < N_ITEMS(marks) && marks[i] <= p->high_hz; i++) {
 		double x = panel_x(p, marks[i]);
 
 		grid_line(p->out, x, p->top, 'v', p->height);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "settings/array.h"
 #include "settings/config.h"
 #include "settings/file.h"
 
@@ -27,7 +28,7 @@ static bool is_looked_up(const struct tree *tree)
 		                            "inputs", "outputs", "output", "filename" };
 	const char *key = tree->key ? tree->key : tree->parent->key;
 
-	for (size_t i = 0; key && i < sizeof(keys) / sizeof(keys[0]); i++)
+	for (size_t i = 0; key && i < N_ITEMS(keys); i++)
 		if (strcmp(key, keys[i]) == 0)
 			return true;
 	return strncmp(tree->text, "libpipewire-", strlen("libpipewire-")) == 0;

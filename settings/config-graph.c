@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "settings/array.h"
 #include "settings/findings.h"
 #include "settings/text.h"
 
@@ -30,7 +31,7 @@ enum port_use {
 
 static const struct label *label_of(const struct tree *node)
 {
-	for (size_t i = 0; i < sizeof(labels) / sizeof(labels[0]); i++)
+	for (size_t i = 0; i < N_ITEMS(labels); i++)
 		if (strcmp(labels[i].name, tree_text(node, "label")) == 0)
 			return &labels[i];
 	return NULL;

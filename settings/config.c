@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "dsp/engine.h"
+#include "settings/array.h"
 #include "settings/file.h"
 #include "settings/findings.h"
 #include "settings/text.h"
@@ -187,7 +188,7 @@ static void check_standalone(struct config_report *report, const struct tree *ro
 	const struct tree *libraries = tree_find(root, "context.spa-libs");
 	const char *missing = NULL;
 
-	for (size_t i = 0; i < sizeof(needed) / sizeof(needed[0]); i++) {
+	for (size_t i = 0; i < N_ITEMS(needed); i++) {
 		if (loads_before(modules, velour, needed[i]))
 			report->standalone = true;
 		else

@@ -6,10 +6,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "settings/array.h"
 #include "settings/text.h"
 
 #define DIGITS "0123456789"
-#define N_ITEMS(array) (sizeof(array) / sizeof((array)[0]))
 
 /* What may be typed in place of a key's own unit. */
 static const struct {

@@ -9,7 +9,8 @@
 
 #include <systemd/sd-bus.h>
 
-#define N_ITEMS(array) (sizeof(array) / sizeof((array)[0]))
+#include "settings/array.h"
+
 #define USEC_PER_MSEC UINT64_C(1000)
 #define USEC_PER_SEC UINT64_C(1000000)
 
