@@ -36,12 +36,6 @@ static inline bool curve_moves(const struct curve *curve)
 	return curve->slope != 0 || curve->bend != 0;
 }
 
-/* True when it is `value` all through this tick. */
-static inline bool curve_is(const struct curve *curve, float value)
-{
-	return curve->start == value && !curve_moves(curve);
-}
-
 INLINE vec curve_at(struct curve curve, size_t i)
 {
 	vec t = tick_position(i);
