@@ -80,7 +80,10 @@ void graph_disconnect(struct graph *graph);
 /* Makes the graph busy until the server has dealt with all that was sent. */
 void graph_sync(struct graph *graph);
 
-/* PipeWire tells no one else of a change to metadata that comes while some client is binding it. */
+/*
+ * PipeWire tells no one else of a change to metadata that comes while some client is binding it.
+ * If that client quits midway, this lasts until the session manager restarts.
+ */
 void graph_reread_defaults(struct graph *graph);
 
 /* Each of these takes NULL for an object, and gives NULL if there is no answer. */

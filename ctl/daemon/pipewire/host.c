@@ -25,7 +25,7 @@ struct pipewire {
 	struct mirror mirror;
 	uint32_t last_device_id;
 	bool unsettled;
-	unsigned rechecks; /* since all was last as planned */
+	unsigned rechecks; /* since all was last as planned, or we last set the default */
 	struct timer motion, keepsakes, recheck;
 };
 
@@ -210,6 +210,12 @@ static bool is_as_planned(const struct pipewire *self, const struct scene *scene
 	       (!scene->sink || (output_captures(scene) && apps_settled(scene)));
 }
 
+static void reset_rechecks(struct pipewire *self)
+{
+	self->rechecks = 0;
+	timer_stop(&self->recheck);
+}
+
 /*
  * What is still wrong after a while won't come right by waiting. Either we have missed a change of
  * the default, or WirePlumber 0.5 has linked a stale port after a device changed its channels, and
@@ -218,8 +224,7 @@ static bool is_as_planned(const struct pipewire *self, const struct scene *scene
 static void recheck(struct pipewire *self, const struct scene *scene, enum intent intent)
 {
 	if (is_as_planned(self, scene, intent)) {
-		self->rechecks = 0;
-		timer_stop(&self->recheck);
+		reset_rechecks(self);
 	} else if (!timer_running(&self->recheck) && self->rechecks <= MAX_RECHECKS) {
 		if (self->rechecks > 0) {
 			output_prompt(scene);
@@ -230,8 +235,7 @@ static void recheck(struct pipewire *self, const struct scene *scene, enum inten
 	}
 }
 
-/* A smart filter moves only after the default has. If we haven't heard of that, the news was lost.
- */
+/* A smart filter moves only after the default has. If we heard nothing, the news was lost. */
 static void notice_missed_default(struct pipewire *self, const struct scene *scene)
 {
 	if (!scene->smart || !scene->device || scene->device->id == self->last_device_id)
@@ -245,6 +249,7 @@ static void host_steer(struct host *host, const struct plan *plan)
 {
 	struct pipewire *self = from_host(host);
 	struct scene scene = scene_find(&self->graph, &self->memory);
+	bool was_default = same(self->graph.configured_sink, self->memory.sink);
 
 	if (plan->intent == INTENT_ROUTE) {
 		apps_route(&scene);
@@ -264,6 +269,8 @@ static void host_steer(struct host *host, const struct plan *plan)
 	}
 	if (apps_have_keepsakes(&self->graph) && !timer_running(&self->keepsakes))
 		timer_start(&self->keepsakes, KEEPSAKE_STEP_MSEC);
+	if (was_default != same(self->graph.configured_sink, self->memory.sink))
+		reset_rechecks(self);
 	recheck(self, &scene, plan->intent);
 	notice_missed_default(self, &scene);
 }

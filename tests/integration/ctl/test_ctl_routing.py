@@ -48,6 +48,20 @@ def test_output_goes_to_the_users_device_and_follows_their_picks(pipewire, any_m
     assert pipewire.default_sink() == pipewire.default_sink(configured=True) == "phones"
 
 
+def test_picks_keep_the_effects_when_pipewire_announces_none(pipewire, any_mode):
+    pipewire.add_sink("phones")
+    speakers, phones = Recorder(pipewire), Recorder(pipewire, "phones")
+    pipewire.stop_metadata_events()
+    play(pipewire, tone())
+    any_mode.up()
+    any_mode("set", *MARK)
+    for name, recorder in [("phones", phones), ("speakers", speakers)] * 3:
+        pipewire.pick_sink(name)
+        await_level(recorder, WET)
+    any_mode("down")
+    assert pipewire.default_sink(configured=True) == "speakers"
+
+
 def test_picking_velour_itself_keeps_the_device(pipewire, velour):
     pipewire.add_sink("phones")
     pipewire.pick_sink("phones")

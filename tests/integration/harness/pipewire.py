@@ -1,8 +1,10 @@
 """A private PipeWire and WirePlumber, whose only devices are null sinks."""
 
+import contextlib
 import functools
 import json
 import re
+import signal
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -90,6 +92,14 @@ class PipeWire(Sandbox):
     def restart_server(self) -> None:
         self.stop_server()
         self.start_server()
+
+    def stop_metadata_events(self) -> None:
+        """After a client has quit while binding the metadata, PipeWire announces no change."""
+        wireplumber = self.daemons[-1]
+        wireplumber.send_signal(signal.SIGSTOP)
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.run("pw-metadata", timeout=1)
+        wireplumber.send_signal(signal.SIGCONT)
 
     def set_clock(self, rate: int, quantum: int) -> None:
         """Changes the running graph's clock."""
