@@ -18,8 +18,8 @@ START_SECONDS = 120
 
 
 def start_on_desktop(pipewire):
-    # A test run that was itself started in the background would pass on its deafness to Ctrl-C.
-    script = pipewire.spawn("env", "--default-signal=INT", RUN)
+    # A test run started in the background or under nohup would pass on the signals it ignores.
+    script = pipewire.spawn("env", "--default-signal=INT,HUP", RUN)
     wait_for(lambda: "Ctrl-C" in pipewire.log(script) or script.poll() is not None,
              "scripts/run to start", START_SECONDS)
     assert script.poll() is None
