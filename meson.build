@@ -19,6 +19,7 @@ add_project_arguments(
 top_inc = include_directories('.')
 m_dep = cc.find_library('m')
 
+subdir('base')
 subdir('dsp')
 subdir('ladspa')
 subdir('conf')

@@ -6,6 +6,8 @@ ctl_systemd = dependency('libsystemd', version: '>= 247')
 ctl_pipewire = dependency('libpipewire-0.3', version: '>= 0.3.65', include_type: 'system')
 ctl_spa = dependency('libspa-0.2', include_type: 'system')
 
+subdir('lint')
+
 ctl_common = static_library('velour-ctl',
   'common/launch.c', 'common/paths.c', 'common/verify.c',
   c_args: [
@@ -14,10 +16,10 @@ ctl_common = static_library('velour-ctl',
     '-DPIPEWIRE_MODULE_DIR="@0@"'.format(ctl_pipewire.get_variable('moduledir')),
     '-DPIPEWIRE_SPA_DIR="@0@"'.format(ctl_spa.get_variable('plugindir')),
   ],
-  dependencies: [settings_dep, ctl_systemd],
+  dependencies: [lint_dep, ctl_systemd],
 )
 ctl_common_dep = declare_dependency(link_with: ctl_common,
-  dependencies: [settings_dep, ctl_systemd])
+  dependencies: [lint_dep, ctl_systemd])
 
 daemon_sources = files(
   'daemon/filter.c', 'daemon/fit.c', 'daemon/host.c', 'daemon/main.c', 'daemon/meters.c',

@@ -13,8 +13,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "render/channels.h"
-#include "settings/array.h"
 
 #define LOG_BYTES 4096
 /* Some programs count a header's own bytes, or a pad byte, in its size. */

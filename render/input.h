@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <sys/types.h>
 
-#include "settings/fault.h"
+#include "base/fault.h"
 
 struct input {
 	const char *path;

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "render/plot.h"
 #include "render/stream.h"
-#include "settings/array.h"
 
 /* As in velourctl. */
 #define EXIT_USAGE 1

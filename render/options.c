@@ -7,11 +7,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "render/output.h"
-#include "settings/array.h"
-#include "settings/file.h"
 #include "settings/preset.h"
-#include "settings/text.h"
 #include "settings/value.h"
 
 #define SEE_HELP "; see velour-render --help"

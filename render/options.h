@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
+#include "base/fault.h"
 #include "dsp/params.h"
-#include "settings/fault.h"
 
 struct options {
 	const char *input;

@@ -4,9 +4,9 @@
 #include <errno.h>
 #include <math.h>
 
+#include "base/array.h"
+#include "base/text.h"
 #include "render/channels.h"
-#include "settings/array.h"
-#include "settings/text.h"
 
 /* Sizes in WAV and AIFF headers have 32 bits. The margin is for a tail. */
 #define MAX_SMALL_FILE_BYTES 4e9

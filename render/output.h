@@ -5,8 +5,8 @@
 #include <sndfile.h>
 #include <stddef.h>
 
+#include "base/file.h"
 #include "render/input.h"
-#include "settings/file.h"
 
 #define OUTPUT_SUFFIXES ".wav, .flac, .aiff, .caf, .ogg, .opus or .mp3"
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "render/svg.h"
-#include "settings/array.h"
 #include "settings/value.h"
 
 #define HEIGHT 740

@@ -5,8 +5,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "settings/array.h"
-#include "settings/text.h"
+#include "base/array.h"
+#include "base/text.h"
 
 #define HEADING_RISE 10
 

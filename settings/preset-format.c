@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "settings/file.h"
+#include "base/file.h"
+#include "base/text.h"
 #include "settings/preset.h"
-#include "settings/text.h"
 #include "settings/value.h"
 
 #define FORMAT_VERSION "1"

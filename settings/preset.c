@@ -9,8 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "settings/file.h"
-#include "settings/text.h"
+#include "base/file.h"
+#include "base/text.h"
 
 #define SUFFIX ".ini"
 #define MAX_NAME_BYTES 200

@@ -5,8 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/fault.h"
 #include "dsp/params.h"
-#include "settings/fault.h"
 
 #define PRESET_MAX_DESCRIPTION_BYTES 200
 

@@ -10,7 +10,7 @@
 #include <json.h>
 #include <math.h>
 
-#include "settings/file.h"
+#include "base/file.h"
 #include "settings/state.h"
 #include "settings/value.h"
 

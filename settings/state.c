@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "settings/file.h"
+#include "base/file.h"
 #include "settings/value.h"
 
 #define FILE_NAME "state.json"

@@ -9,8 +9,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/fault.h"
 #include "dsp/params.h"
-#include "settings/fault.h"
 
 struct profile {
 	char *preset; /* the last one loaded, or NULL */

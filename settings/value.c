@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "settings/array.h"
-#include "settings/text.h"
+#include "base/array.h"
+#include "base/text.h"
 
 #define DIGITS "0123456789"
 

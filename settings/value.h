@@ -4,9 +4,9 @@
 
 #include <stdbool.h>
 
+#include "base/fault.h"
+#include "base/number.h"
 #include "dsp/params.h"
-#include "settings/fault.h"
-#include "settings/number.h"
 
 /* A new value for a key, or a step from its present one. */
 struct change {

@@ -6,5 +6,6 @@ cmocka_dep = dependency('cmocka')
 
 subdir('unit/dsp')
 subdir('unit/settings')
+subdir('unit/lint')
 subdir('unit/spa')
 subdir('fuzz')

@@ -4,10 +4,10 @@
 
 #include <json-c/json.h>
 
+#include "base/fault.h"
 #include "ctl/common/names.h"
 #include "ctl/common/util.h"
 #include "dsp/params.h"
-#include "settings/fault.h"
 
 enum exit_code {
 	EXIT_DONE,

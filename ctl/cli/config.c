@@ -5,10 +5,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/verify.h"
-#include "settings/file.h"
 #include "settings/state.h"
 
 /* state_load() would set a damaged file aside, which is the service's job. */

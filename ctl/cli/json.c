@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <math.h>
 
+#include "base/text.h"
 #include "ctl/cli/cli.h"
-#include "settings/text.h"
 #include "settings/value.h"
 
 #define KEY_BYTES 64

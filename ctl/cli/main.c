@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <limits.h>
 
+#include "base/text.h"
 #include "ctl/cli/cli.h"
 #include "settings/preset.h"
-#include "settings/text.h"
 
 static const char help[] =
 	"velourctl up                 put the desktop's sound through Velour (down undoes it)\n"

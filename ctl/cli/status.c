@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /* status, for people, scripts and status bars. */
+#include "base/file.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/paths.h"
-#include "settings/file.h"
 #include "settings/value.h"
 
 static const struct effect {

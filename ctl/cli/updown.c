@@ -4,10 +4,10 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/launch.h"
 #include "ctl/common/paths.h"
-#include "settings/file.h"
 
 /* At login, the sound server may start after us. */
 #define WAIT_TRIES 120

@@ -4,9 +4,9 @@
 #include <math.h>
 #include <strings.h>
 
+#include "base/text.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/paths.h"
-#include "settings/text.h"
 #include "settings/value.h"
 
 #define SWITCH_SUFFIX ".enabled"

@@ -6,7 +6,7 @@
 
 #include <systemd/sd-bus.h>
 
-#include "settings/fault.h"
+#include "base/fault.h"
 
 /* Whether a systemd user manager is on this bus, and has Velour's units. */
 bool manager_has_units(sd_bus *bus);

@@ -8,9 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "ctl/common/names.h"
 #include "ctl/common/util.h"
-#include "settings/file.h"
 
 struct path path_of(const char *format, ...)
 {

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
-#include "settings/fault.h"
+#include "base/fault.h"
 
 /* Returned by value, so that it can be used in place: unlink(runtime_path("up").text). */
 struct path {

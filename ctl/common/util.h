@@ -9,7 +9,7 @@
 
 #include <systemd/sd-bus.h>
 
-#include "settings/array.h"
+#include "base/array.h"
 
 #define USEC_PER_MSEC UINT64_C(1000)
 #define USEC_PER_SEC UINT64_C(1000000)

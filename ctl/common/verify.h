@@ -2,7 +2,7 @@
 /* The whole check of a config: its text, then a trial load by PipeWire itself. */
 #pragma once
 
-#include "settings/config.h"
+#include "ctl/lint/config.h"
 
 /* Lets the PipeWire processes that this one starts find Velour's plugins. Call it once. */
 void export_plugin_folders(void);

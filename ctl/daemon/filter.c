@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "ctl/common/launch.h"
 #include "ctl/common/names.h"
 #include "ctl/common/paths.h"
@@ -18,7 +19,6 @@
 #include "ctl/common/verify.h"
 #include "ctl/daemon/fit.h"
 #include "ctl/daemon/log.h"
-#include "settings/file.h"
 
 #define START_MSEC 5000
 #define STOP_MSEC 1000

@@ -3,11 +3,11 @@
 
 #include <spa/utils/json.h>
 
+#include "base/file.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/host.h"
-#include "settings/config.h"
-#include "settings/file.h"
-#include "settings/tree.h"
+#include "ctl/lint/config.h"
+#include "ctl/lint/tree.h"
 
 #define MAX_EDITS 16
 

@@ -2,8 +2,8 @@
 /* What both hosts decide in the same way. */
 #include "ctl/daemon/host.h"
 
+#include "base/text.h"
 #include "ctl/common/util.h"
-#include "settings/text.h"
 
 struct app_rule *app_rule_named(const struct state *state, const char *name)
 {

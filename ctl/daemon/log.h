@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "settings/fault.h"
+#include "base/fault.h"
 
 static inline void log_fault(const struct fault *fault)
 {

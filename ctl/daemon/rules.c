@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* The methods for devices that have their own preset, and for apps that go around Velour. */
+#include "base/text.h"
 #include "ctl/common/names.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/request.h"
-#include "settings/text.h"
 #include "settings/value.h"
 
 struct search {

@@ -3,10 +3,10 @@
 
 #include <unistd.h>
 
+#include "base/file.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/log.h"
-#include "settings/file.h"
 
 #define SAVE_DELAY_MSEC 500
 #define RUNTIME_UNSAVED "unsaved.json"

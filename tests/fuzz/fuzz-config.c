@@ -2,7 +2,7 @@
 /* A file gives findings in order of line, or values in range and spans inside it. */
 #include <math.h>
 
-#include "settings/config.h"
+#include "ctl/lint/config.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

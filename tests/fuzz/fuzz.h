@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "dsp/params.h"
-#include "settings/text.h"
 
 #define require(condition) ((condition) ? (void)0 : abort())
 

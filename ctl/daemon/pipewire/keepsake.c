@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "ctl/daemon/pipewire/keepsake.h"
 
+#include "base/file.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/pipewire/graph.h"
-#include "settings/file.h"
 
 /* The start of the stream's line in WirePlumber's state file, with that file's escapes. */
 static struct path line_start(const struct object *stream, const char *end)

@@ -3,11 +3,11 @@
 
 #include <errno.h>
 
+#include "base/file.h"
 #include "ctl/common/names.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
 #include "dsp/engine.h"
-#include "settings/file.h"
 
 #define PROPERTIES "org.freedesktop.DBus.Properties"
 #define LADSPA_INTERFACE "org.PulseAudio.Ext.Ladspa1"

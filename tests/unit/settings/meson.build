@@ -4,7 +4,7 @@ endif
 
 settings_tests = ['value', 'file', 'preset']
 if get_option('controller')
-  settings_tests += ['state', 'config']
+  settings_tests += ['state']
 endif
 
 foreach name : settings_tests

@@ -10,7 +10,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "settings/file.h"
+#include "base/file.h"
 
 #define NOBODY 65534
 #define MAX_OPEN_FOLDERS 16

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "settings/array.h"
+#include "base/array.h"
 
 /* A test that runs in a new folder, which is also the home and holds config/ and state/. */
 #define home_test(name) cmocka_unit_test_setup_teardown(name, home_enter, home_leave)

@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "settings/file.h"
+#include "base/file.h"
 #include "tests/unit/settings/support.h"
 
 static struct fault fault;

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "settings/file.h"
+#include "base/file.h"
 #include "settings/state.h"
 #include "tests/unit/settings/support.h"
 

@@ -2,7 +2,7 @@
 #include <errno.h>
 #include <locale.h>
 
-#include "settings/text.h"
+#include "base/text.h"
 #include "settings/value.h"
 #include "tests/unit/settings/support.h"
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#include "settings/findings.h"
+#include "ctl/lint/findings.h"
 
 #include <stdint.h>
 #include <string.h>
 
-#include "settings/text.h"
+#include "base/text.h"
 
 void finding_add(struct config_report *report, unsigned line, const char *format, ...)
 {

@@ -2,7 +2,7 @@
 /* What the parts of the config checker share. */
 #pragma once
 
-#include "settings/config.h"
+#include "ctl/lint/config.h"
 
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 

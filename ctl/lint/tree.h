@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "settings/fault.h"
+#include "base/fault.h"
 
 /* The bytes from `start` up to `end`. */
 struct span {

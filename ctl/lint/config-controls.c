@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "settings/file.h"
-#include "settings/findings.h"
+#include "base/file.h"
+#include "ctl/lint/findings.h"
 #include "settings/value.h"
 
 /* PipeWire takes nothing else for a control: no unit, no quotes, no `off`. */

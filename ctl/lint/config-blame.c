@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "settings/array.h"
-#include "settings/config.h"
-#include "settings/file.h"
+#include "base/array.h"
+#include "base/file.h"
+#include "ctl/lint/config.h"
 
 /* What stands around a name in the log's messages. strchr() also finds the final NUL. */
 #define EDGES " \t\n\"'"

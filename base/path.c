@@ -8,7 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "settings/file.h"
+#include "base/file.h"
 
 /* Enough to climb from PREFIX/lib/ARCH/velour, or from a test in the build tree. */
 #define MAX_LEVELS_TO_PREFIX 4

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* A config's sections and modules, and the streams of Velour's module. */
-#include "settings/config.h"
+#include "ctl/lint/config.h"
 
 #include <errno.h>
 #include <spa/debug/types.h>
@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "ctl/lint/findings.h"
 #include "dsp/engine.h"
-#include "settings/array.h"
-#include "settings/file.h"
-#include "settings/findings.h"
-#include "settings/text.h"
 #include "settings/value.h"
 
 #define MODULE_PREFIX "libpipewire-module-"

@@ -4,14 +4,14 @@
  * files that matter here: the old one lets brackets mismatch and reads `4#x` as a word, and the new
  * one refuses `[ a:b ]`. A config has to mean the same to the PipeWire that is installed later.
  */
-#include "settings/tree.h"
+#include "ctl/lint/tree.h"
 
 #include <errno.h>
 #include <spa/utils/json.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "settings/text.h"
+#include "base/text.h"
 
 #define MAX_DEPTH 64
 #define WORD_ENDS " \t\r\n,:=]}"

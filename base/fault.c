@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-#include "settings/fault.h"
+#include "base/fault.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "settings/text.h"
+#include "base/text.h"
 
 void fault_set_list(struct fault *fault, const char *format, va_list arguments)
 {

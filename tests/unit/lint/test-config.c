@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "settings/config.h"
-#include "settings/file.h"
+#include "base/file.h"
+#include "ctl/lint/config.h"
 #include "tests/unit/settings/support.h"
 
 static const char sample[] =

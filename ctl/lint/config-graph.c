@@ -3,9 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "settings/array.h"
-#include "settings/findings.h"
-#include "settings/text.h"
+#include "base/array.h"
+#include "base/text.h"
+#include "ctl/lint/findings.h"
 
 #define PLUGIN "velour"
 

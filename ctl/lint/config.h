@@ -5,9 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+#include "base/fault.h"
+#include "ctl/lint/tree.h"
 #include "dsp/params.h"
-#include "settings/fault.h"
-#include "settings/tree.h"
 
 #define CONFIG_MAX_FINDINGS 20
 

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "settings/fault.h"
+#include "base/fault.h"
 
 #define FILE_MAX_BYTES (1024L * 1024)
 
