@@ -52,5 +52,8 @@ velourctl = executable('velourctl',
 subdir('data')
 
 if get_option('tests')
-  executable('test-card', '../tests/integration/ctl/card.c', dependencies: ctl_pipewire)
+  foreach name : ['card', 'headset', 'iec958', 'player']
+    executable('test-' + name, '../tests/integration/ctl' / name + '.c',
+      dependencies: [ctl_pipewire, ctl_systemd])
+  endforeach
 endif

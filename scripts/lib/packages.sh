@@ -24,6 +24,8 @@ demo        dbus-daemon            dbus-daemon           dbus
 pipewire    pipewire-bin           pipewire-utils        pipewire-audio
 wireplumber wireplumber            wireplumber           wireplumber
 session     dbus-user-session      -                     -
+shim        pipewire-pulse         pipewire-pulseaudio   pipewire-pulse
+jack        pipewire-jack          -                     -
 pulseaudio  pulseaudio             -                     -
 test        libcmocka-dev          libcmocka-devel       cmocka
 test        python3-pytest         python3-pytest        python-pytest
@@ -84,8 +86,8 @@ has_sound_server() {
 # Whether installing a group could replace the desktop's sound server, or start a second one.
 would_disturb_sound() {
 	case $1 in
-	pipewire) has_sound_server && ! has_pipewire ;;
-	wireplumber | session) has_sound_server ;;
+	pipewire | jack) has_sound_server && ! has_pipewire ;;
+	wireplumber | session | shim) has_sound_server ;;
 	# systemd would start it beside PipeWire at the next login.
 	pulseaudio) has_sound_server || { [ -d /run/systemd/system ] && [ -z "${CI:-}" ]; } ;;
 	*) false ;;

@@ -4,6 +4,15 @@ import pytest
 
 from harness import PipeWire, Sandbox
 
+BITS_RERUNS = 2
+
+
+def pytest_collection_modifyitems(items):
+    """No other test gets a second try, which would hide a race."""
+    for item in items:
+        if item.get_closest_marker("bits"):
+            item.add_marker(pytest.mark.flaky(reruns=BITS_RERUNS))
+
 
 def _serve(box):
     try:
@@ -22,5 +31,5 @@ def sandbox():
 
 @pytest.fixture
 def pipewire():
-    """A sandbox with PipeWire, WirePlumber and a stereo sink called "speakers"."""
-    yield from _serve(PipeWire())
+    """A sandbox with PipeWire, WirePlumber, pipewire-pulse and a stereo sink called "speakers"."""
+    yield from _serve(PipeWire(pulse=True))

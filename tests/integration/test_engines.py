@@ -25,16 +25,19 @@ def assert_same_bits(pipewire, values):
     assert np.array_equal(trim(recording)[:len(expected)], expected)
 
 
+@pytest.mark.bits
 def test_the_shipped_config_equals_the_offline_result(pipewire, engine):
     pipewire.start_filter(BUILD / "conf" / f"{engine}.conf")
     assert_same_bits(pipewire, {})
 
 
+@pytest.mark.bits
 def test_an_edited_config_with_every_effect_equals_the_offline_result(pipewire, engine):
     pipewire.start_filter(config(pipewire, engine, ALL_EFFECTS))
     assert_same_bits(pipewire, ALL_EFFECTS)
 
 
+@pytest.mark.bits
 def test_controls_set_while_idle_apply_to_the_next_stream(pipewire, engine):
     pipewire.start_filter(config(pipewire, engine))
     pipewire.set_controls(ALL_EFFECTS)
@@ -42,6 +45,7 @@ def test_controls_set_while_idle_apply_to_the_next_stream(pipewire, engine):
     assert pipewire.control("room.mix") == 40
 
 
+@pytest.mark.bits
 def test_the_master_switch_gives_the_input_back(pipewire, engine):
     pipewire.start_filter(config(pipewire, engine, {"enabled": 0}))
     assert np.array_equal(trim(play_and_record(pipewire, music())), music())
@@ -61,6 +65,7 @@ def test_pw_cli_changes_the_bass_while_it_plays(pipewire, engine):
     assert pipewire.control("bass.gain") == 15
 
 
+@pytest.mark.bits
 def test_the_drop_in_loads_into_another_config(pipewire, engine):
     """PipeWire 1.x ships filter-chain.conf for its service. Before that, we stand in for it."""
     folder = pipewire.config / "pipewire"

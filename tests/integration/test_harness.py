@@ -8,6 +8,7 @@ from harness.signals import noise, sine, tone_db, trim
 
 
 @pytest.mark.parametrize("layout", ["mono", "5.1"])
+@pytest.mark.bits
 def test_a_recording_equals_what_was_played(pipewire, layout):
     pipewire.add_sink("card", layout)
     pipewire.restart_server()
@@ -24,3 +25,23 @@ def test_a_recording_follows_the_volume_after_a_swap_and_a_restart(pipewire):
     recorder = Recorder(pipewire)
     play(pipewire, sine(1000, 30, dbfs=-20))
     wait_for(lambda: abs(tone_db(recorder.take(0.1), 1000) + 38.06) < 0.05, "an eighth of the gain")
+
+
+def test_no_policy_can_move_a_recorder(pipewire):
+    pipewire.add_sink("phones")
+    recorder = Recorder(pipewire)
+    pipewire.run("pw-metadata", pipewire.node(recorder.name)["id"], "target.object", "phones")
+    pipewire.pick_sink("phones")
+    play(pipewire, sine(1000, 30), name="far")
+    play(pipewire, sine(3000, 30), name="near", target="speakers")
+    pipewire.wait_for_link("far", "phones")
+    wait_for(lambda: tone_db(recorder.take(0.1), 3000) > -31, "the tone on the speakers")
+    assert tone_db(recorder.take(0.2), 1000) < -70
+
+
+def test_pulse_clients_reach_the_device(pipewire):
+    file = pipewire.dir / "tone.raw"
+    sine(1000, 30).tofile(file)
+    recorder = Recorder(pipewire)
+    pipewire.spawn("pacat", "--raw", "--format=float32le", "--rate=48000", file)
+    wait_for(lambda: abs(tone_db(recorder.take(0.1), 1000) + 30) < 0.05, "the tone")

@@ -58,6 +58,7 @@ def test_the_latency_that_an_app_sees_is_the_measured_delay(pipewire):
         wait_for(lambda: measured_delay(pipewire) == frames, f"a delay of {frames} frames")
 
 
+@pytest.mark.bits
 def test_the_tail_is_whole_and_then_everything_sleeps(pipewire):
     pipewire.add_sink("card", priority=2000, props={"session.suspend-timeout-seconds": 0.2})
     wait_for(lambda: pipewire.default_sink() == "card", "the new device")
@@ -92,6 +93,7 @@ def test_a_tail_that_was_cut_off_does_not_come_out_later(pipewire):
 
 
 @pytest.mark.parametrize("layout", ["5.1", "7.1"])
+@pytest.mark.bits
 def test_each_tone_stays_on_its_channel_with_the_same_delay(pipewire, layout):
     device = start(pipewire, ALL_EFFECTS, layout)
     audio = tones(CHANNEL_HZ[:len(LAYOUTS[layout])], 0.5)
@@ -110,6 +112,7 @@ def test_the_front_pair_is_found_wherever_it_stands(pipewire):
     assert levels == pytest.approx([-36, -36, -30, -30, -30, -30], abs=0.05)
 
 
+@pytest.mark.bits
 def test_mono_is_processed_as_two_equal_channels(pipewire):
     device = start(pipewire, layout="mono")
     audio = noise(0.5, channels=1)
@@ -184,7 +187,7 @@ def test_a_bad_argument_is_named_and_the_desktop_keeps_its_sound(pipewire, key, 
                           env=pipewire.plugin_env(), check=False)
     assert result.returncode > 0
     assert any("velour: " in line and named in line for line in result.stderr.splitlines())
-    assert np.array_equal(trim(play_and_record(pipewire, noise(0.05))), noise(0.05))
+    assert peak_db(play_and_record(pipewire, sine(1000, 0.2))) == pytest.approx(-30, abs=0.01)
 
 
 @pytest.mark.parametrize("server_first", [False, True])

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 
 from harness import BUILD, PipeWire, Recorder, play, wait_for
 from harness.engines import ALL_EFFECTS, offline
@@ -38,6 +39,7 @@ def test_spa_inspect_lists_the_factory_its_ports_and_its_controls(sandbox):
         assert word in text
 
 
+@pytest.mark.bits
 def test_wired_by_hand_it_equals_the_plugin(pipewire):
     create(pipewire)
     pipewire.set_controls(ALL_EFFECTS | {"chorus.enabled": 0})

@@ -67,6 +67,7 @@ def test_with_no_sound_server_the_demo_shows_all_four_effects(sandbox):
     assert soundfile.info(sandbox.dir / "after.wav").frames == 7 * 48000
 
 
+@pytest.mark.bits
 def test_the_demo_plays_a_named_file_and_leaves_the_desktop_alone(pipewire):
     soundfile.write(pipewire.dir / "my clip.wav", noise(0.5, channels=1), 48000, subtype="FLOAT")
     recorder = Recorder(pipewire)
@@ -103,7 +104,7 @@ def test_no_sound_server_is_installed_beside_a_running_one(pipewire):
         package_manager() {{ echo apt-get; }}
         is_installed() {{ false; }}
         install_with() {{ echo "asked: $*"; }}
-        install_packages build demo pipewire wireplumber pulseaudio test offline""")
+        install_packages build demo pipewire wireplumber shim pulseaudio test offline""")
     said, asked = (line.split()[2:] for line in result.stdout.splitlines())
     assert "meson" in asked and said[1:] == asked
     assert not {"pulseaudio", "wireplumber", "pipewire", "pipewire-pulse"} & set(asked)

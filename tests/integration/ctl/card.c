@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: MIT */
-/* The control side of a sound card, for tests: one output with two routes, each with a volume. */
+/*
+ * The control side of a sound card, for tests: one output with two routes, each with a volume.
+ * Usage: test-card [SINK]. As a card's mixer would, it applies the route's volume to that node.
+ */
 #include <pipewire/pipewire.h>
 #include <spa/monitor/device.h>
 #include <spa/monitor/utils.h>
@@ -8,6 +11,7 @@
 #include <spa/pod/builder.h>
 #include <spa/pod/iter.h>
 #include <spa/pod/parser.h>
+#include <spa/utils/string.h>
 
 #define UNUSED __attribute__((unused))
 #define CHANNELS 2
@@ -25,6 +29,42 @@ static int selected;
 static struct spa_hook_list listeners;
 static struct spa_param_info route_param = { .id = SPA_PARAM_Route,
 	                                     .flags = SPA_PARAM_INFO_READWRITE };
+static const char *sink_name;
+static struct pw_node *sink;
+
+static struct spa_pod *build_props(struct spa_pod_builder *builder, uint32_t id)
+{
+	const struct route *route = &routes[selected];
+
+	/* clang-format off */
+	return spa_pod_builder_add_object(builder,
+		SPA_TYPE_OBJECT_Props, id,
+		SPA_PROP_mute, SPA_POD_Bool(route->mute),
+		SPA_PROP_channelVolumes,
+			SPA_POD_Array(sizeof(float), SPA_TYPE_Float, CHANNELS, route->gains));
+	/* clang-format on */
+}
+
+static void apply_volume(void)
+{
+	uint8_t buffer[256];
+	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
+
+	if (sink)
+		pw_node_set_param(sink, SPA_PARAM_Props, 0, build_props(&builder, SPA_PARAM_Props));
+}
+
+static void on_global(void *data, uint32_t id, UNUSED uint32_t permissions, const char *type,
+                      UNUSED uint32_t version, const struct spa_dict *props)
+{
+	struct pw_registry *registry = data;
+
+	if (!sink_name || !spa_streq(type, PW_TYPE_INTERFACE_Node) ||
+	    !spa_streq(spa_dict_lookup(props, PW_KEY_NODE_NAME), sink_name))
+		return;
+	sink = pw_registry_bind(registry, id, type, PW_VERSION_NODE, 0);
+	apply_volume();
+}
 
 static void announce(void)
 {
@@ -63,12 +103,10 @@ static int enum_params(UNUSED void *object, int seq, uint32_t id, uint32_t start
 
 	if (id != SPA_PARAM_Route || start > 0)
 		return 0;
+
+	struct spa_pod *props = build_props(&builder, SPA_PARAM_Route);
+
 	/* clang-format off */
-	struct spa_pod *props = spa_pod_builder_add_object(&builder,
-		SPA_TYPE_OBJECT_Props, SPA_PARAM_Route,
-		SPA_PROP_mute, SPA_POD_Bool(route->mute),
-		SPA_PROP_channelVolumes,
-			SPA_POD_Array(sizeof(float), SPA_TYPE_Float, CHANNELS, route->gains));
 	result.param = spa_pod_builder_add_object(&builder,
 		SPA_TYPE_OBJECT_ParamRoute, SPA_PARAM_Route,
 		SPA_PARAM_ROUTE_index, SPA_POD_Int(selected),
@@ -100,12 +138,16 @@ static int set_param(UNUSED void *object, uint32_t id, UNUSED uint32_t flags,
 		                     SPA_PROP_channelVolumes, SPA_POD_OPT_Pod(&gains));
 	if (gains)
 		spa_pod_copy_array(gains, SPA_TYPE_Float, routes[selected].gains, CHANNELS);
+	apply_volume();
 	announce();
 	return 0;
 }
 
-int main(void)
+int main(int argc, char *argv[])
 {
+	static const struct pw_registry_events events = { PW_VERSION_REGISTRY_EVENTS,
+		                                          .global = on_global };
+	static struct spa_hook listener;
 	static const struct spa_device_methods methods = {
 		SPA_VERSION_DEVICE_METHODS, add_listener, sync_card, enum_params, set_param,
 	};
@@ -126,5 +168,10 @@ int main(void)
 	if (!core ||
 	    !pw_core_export(core, SPA_TYPE_INTERFACE_Device, &SPA_DICT_INIT_ARRAY(props), &card, 0))
 		return 1;
+
+	struct pw_registry *registry = pw_core_get_registry(core, PW_VERSION_REGISTRY, 0);
+
+	sink_name = argc > 1 ? argv[1] : NULL;
+	pw_registry_add_listener(registry, &listener, &events, registry);
 	return pw_main_loop_run(loop);
 }

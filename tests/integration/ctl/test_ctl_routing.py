@@ -221,6 +221,7 @@ def test_an_app_that_gets_linked_twice_is_heard_once(pipewire, ctl):
     assert ("app", "speakers") not in pipewire.graph().links()
 
 
+@pytest.mark.bits
 def test_the_other_channels_have_the_same_delay(pipewire, each_ctl):
     pipewire.add_sink("cinema", "5.1", priority=2000)
     each_ctl.up()

@@ -294,6 +294,7 @@ def loudest_click(audio):
     return peak_db(highs[2000:].astype(np.float32))
 
 
+@pytest.mark.bits
 def test_200_changes_cause_no_click_and_no_relink(pipewire, velour):
     pipewire.set_clock(48000, 2048)
     velour("reset")
@@ -301,20 +302,14 @@ def test_200_changes_cause_no_click_and_no_relink(pipewire, velour):
     changes = [("toggle",), ("preset", "next"), ("toggle",), ("toggle", "room"), ("preset", "next"),
                ("toggle", "bass"), ("toggle", "chorus"), ("toggle", "suppress")] * 25
 
-    def attempt():
-        app = play(pipewire, tone(hz=100, dbfs=-24))
-        wait_for(lambda: tone_db(recorder.take(0.3)[:4800], 100) > -40, "the tone")
-        links = {link["info"]["props"]["object.serial"] for link in pipewire.graph().all("Link")}
-        start = len(recorder.audio())
-        for change in changes:
-            velour(*change)
-        recorder.take(0.2)
-        audio = recorder.audio()[start:]
-        assert links == {link["info"]["props"]["object.serial"]
-                         for link in pipewire.graph().all("Link")}
-        app.kill()
-        recorder.take(0.1)
-        return loudest_click(audio)
-
-    # A busy machine can drop a block now and then. A click of Velour's would come every time.
-    assert any(attempt() < -80 for _ in range(3))
+    play(pipewire, tone(hz=100, dbfs=-24))
+    wait_for(lambda: tone_db(recorder.take(0.3)[:4800], 100) > -40, "the tone")
+    links = {link["info"]["props"]["object.serial"] for link in pipewire.graph().all("Link")}
+    start = recorder.frames()
+    for change in changes:
+        velour(*change)
+    recorder.take(0.2)
+    audio = recorder.audio(start)
+    assert links == {link["info"]["props"]["object.serial"]
+                     for link in pipewire.graph().all("Link")}
+    assert loudest_click(audio) < -80

@@ -3,9 +3,9 @@
 from .graph import Graph
 from .pipewire import LAYOUTS, PipeWire
 from .sandbox import BUILD, TOP, Sandbox, wait_for
-from .streams import Recorder, play, play_and_record
+from .streams import Recorder, Recording, play, play_and_record, wire
 
 __all__ = [
-    "BUILD", "LAYOUTS", "TOP", "Graph", "PipeWire", "Recorder", "Sandbox",
-    "play", "play_and_record", "wait_for",
+    "BUILD", "LAYOUTS", "TOP", "Graph", "PipeWire", "Recorder", "Recording", "Sandbox",
+    "play", "play_and_record", "wait_for", "wire",
 ]

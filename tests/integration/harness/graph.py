@@ -25,11 +25,12 @@ class Graph:
                      if node["info"]["props"].get("node.name") == name), None)
 
     def ports(self, name: str, direction: str) -> list[Object]:
-        """A node's "input" or "output" ports."""
+        """A node's "input" or "output" ports, in the order of its channels."""
         node = self.node(name)
-        return [port for port in self.all("Port")
-                if node and port["info"]["props"]["node.id"] == node["id"]
-                and port["info"]["direction"] == direction]
+        return sorted((port for port in self.all("Port")
+                       if node and port["info"]["props"]["node.id"] == node["id"]
+                       and port["info"]["direction"] == direction),
+                      key=lambda port: int(port["info"]["props"]["port.id"]))
 
     def state(self, name: str) -> str | None:
         """A node's state: "running", "idle", "suspended"..."""

@@ -18,6 +18,7 @@ LAYOUTS = {
     "5.1": ["FL", "FR", "FC", "LFE", "RL", "RR"],
     "7.1": ["FL", "FR", "FC", "LFE", "RL", "RR", "SL", "SR"],
 }
+STOCK_QUANTUM_LIMIT = 8192
 
 # For WirePlumber 0.5, then 0.4: never open a sound card, a camera or Bluetooth.
 NO_HARDWARE = {
@@ -45,11 +46,12 @@ def _folder(package: str, variable: str) -> str:
 
 
 class PipeWire(Sandbox):
-    """Starts with one stereo sink, "speakers"."""
+    """Starts with one stereo sink, "speakers". With `pulse`, pipewire-pulse runs too."""
 
-    def __init__(self, rate: int = 48000, quantum: int = 1024) -> None:
+    def __init__(self, rate: int = 48000, quantum: int = 1024, pulse: bool = False) -> None:
         super().__init__()
         self.rate, self.quantum = rate, quantum
+        self.pulse = pulse
         self.version = _version("pipewire")
         self.has_smart_filters = _version("wireplumber") >= (0, 5)
         self.sinks = {"speakers": self._sink_props("speakers", "stereo", None, 1000)}
@@ -69,6 +71,7 @@ class PipeWire(Sandbox):
                 "default.clock.quantum": self.quantum,
                 "default.clock.min-quantum": self.quantum,
                 "default.clock.max-quantum": self.quantum,
+                "default.clock.quantum-limit": max(self.quantum, STOCK_QUANTUM_LIMIT),
                 "vm.overrides": {},  # the stock value raises the quantum in a virtual machine
                 "module.x11.bell": False,
                 "module.jackdbus-detect": False,
@@ -82,6 +85,10 @@ class PipeWire(Sandbox):
         for name in self.sinks:
             self.wait_for_sink(name)
         wait_for(self.default_sink, "a default sink")
+        if self.pulse:
+            self.daemons.append(self.spawn("pipewire-pulse"))
+            wait_for(lambda: self.run("pactl", "info", check=False).returncode == 0,
+                     "pipewire-pulse")
 
     def stop_server(self) -> None:
         while self.daemons:
@@ -95,7 +102,7 @@ class PipeWire(Sandbox):
 
     def stop_metadata_events(self) -> None:
         """After a client has quit while binding the metadata, PipeWire announces no change."""
-        wireplumber = self.daemons[-1]
+        wireplumber = self.daemons[1]
         wireplumber.send_signal(signal.SIGSTOP)
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.run("pw-metadata", timeout=1)
@@ -122,7 +129,10 @@ class PipeWire(Sandbox):
 
     def add_sink(self, name: str, layout: str = "stereo", rate: int | None = None,
                  priority: int = 500, props: Mapping[str, object] | None = None) -> None:
-        """Plugs a device in. With a priority over 1000, WirePlumber prefers it to the speakers."""
+        """Plugs a device in. With a priority over 1000, WirePlumber prefers it to the speakers.
+
+        `layout` is a key of LAYOUTS, or positions such as "AUX0,AUX1".
+        """
         self.sinks[name] = {**self._sink_props(name, layout, rate, priority), **(props or {})}
         self.run("pw-cli", "create-node", "adapter",
                  json.dumps(self.sinks[name] | {"object.linger": True}))
@@ -202,13 +212,14 @@ class PipeWire(Sandbox):
 
     @staticmethod
     def _sink_props(name: str, layout: str, rate: int | None, priority: int) -> Object:
+        positions = LAYOUTS.get(layout, layout.split(","))
         return {
             "factory.name": "support.null-audio-sink",
             "node.name": name,
             "node.description": name.capitalize(),
             "media.class": "Audio/Sink",
-            "audio.position": ",".join(LAYOUTS[layout]),
-            "audio.channels": len(LAYOUTS[layout]),
+            "audio.position": ",".join(positions),
+            "audio.channels": len(positions),
             "monitor.channel-volumes": True,
             "state.restore-props": False,  # as on a sound card
             "priority.session": priority,

@@ -18,7 +18,8 @@ TIMEOUT_SECONDS = 20.0
 POLL_SECONDS = 0.02
 # Where we may, these go ahead of the machine's other work, which would cause dropouts. pw-play and
 # pw-record handle audio on their main thread, and niceness counts only within one session.
-REAL_TIME_PROGRAMS = ("pipewire", "wireplumber", "pulseaudio", "pw-play", "pw-record")
+REAL_TIME_PROGRAMS = ("pipewire", "pipewire-pulse", "wireplumber", "pulseaudio", "pw-play",
+                      "pw-record", "pacat", "parec")
 # Anything else in the caller's environment might lead to the real desktop.
 INHERITED = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "VELOUR_BUILD")
 

@@ -2,14 +2,15 @@
 
 import json
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import soundfile
 
+from .graph import Object
 from .pipewire import LAYOUTS, PipeWire
-from .sandbox import TIMEOUT_SECONDS, Process, wait_for
+from .sandbox import TIMEOUT_SECONDS, Process, Sandbox, wait_for
 from .signals import Audio
 
 SAMPLE_BYTES = 4
@@ -23,56 +24,94 @@ def _new_wav(folder: Path) -> Path:
 
 
 def play(server: PipeWire, audio: Audio, name: str = "app", target: str | None = None,
-         props: Mapping[str, object] | None = None, rate: int | None = None) -> Process:
+         props: Mapping[str, object] | None = None, rate: int | None = None,
+         positions: Sequence[str] = ()) -> Process:
     """Starts an app that plays `audio` once. Its node and application are called `name`."""
     file = _new_wav(server.dir)
     # pw-play 0.3.65 drops the last partial quantum.
     padded = np.pad(audio, ((0, 2 * server.quantum), (0, 0)))
     soundfile.write(file, padded, rate or server.rate, subtype="FLOAT")
-    positions = next(names for names in LAYOUTS.values() if len(names) == audio.shape[1])
+    positions = positions or next(names for names in LAYOUTS.values()
+                                  if len(names) == audio.shape[1])
     props = {"node.name": name, "application.name": name, "media.role": "Music", **(props or {})}
     return server.spawn(
         "pw-play", "--channel-map", ",".join(positions), *(["--target", target] if target else []),
         "--media-role", str(props["media.role"]), "-P", json.dumps(props), file)
 
 
-class Recorder:
-    """Records what a device plays, after its volume, bit for bit and at the graph's rate.
+def wire(server: PipeWire, source: str, sink: str, channels: int = 2,
+         passive: bool = False) -> None:
+    """Links two nodes port by port, as a patchbay does, once both have their ports."""
+    def pairs() -> list[tuple[Object, Object]]:
+        graph = server.graph()
+        found = list(zip(graph.ports(source, "output"), graph.ports(sink, "input")))
+        return found if len(found) >= channels else []
 
-    A recorder keeps the device running unless it is `passive`.
-    """
+    for output, input_ in wait_for(pairs, f"the ports of {source} and {sink}")[:channels]:
+        server.run("pw-link", *(["--passive"] if passive else []), output["id"], input_["id"])
 
-    def __init__(self, server: PipeWire, sink: str = "speakers", passive: bool = False) -> None:
-        self._server = server
-        self._file = _new_wav(server.memory)
-        self._channels = int(server.sinks[sink]["audio.channels"])
-        self.rate = server.rate
-        self.name = f"recorder-{self._file.parent.name}"
-        props = {"node.name": self.name, "stream.capture.sink": True, "node.passive": passive,
-                 "node.dont-reconnect": True, "node.dont-fallback": True}
-        self._process = server.spawn(
-            "pw-record", "--target", sink, "--format", "f32", "--rate", self.rate,
-            "--channels", self._channels, "--channel-map", server.sinks[sink]["audio.position"],
-            "-P", json.dumps(props), self._file)
-        server.wait_for_link(sink, self.name)
-        if not passive:
-            wait_for(lambda: len(self.audio()), "the recording to start")
 
-    def audio(self) -> Audio:
-        """All that has been recorded so far."""
+class Recording:
+    """A WAV file of floats, which some program is to write while we read it."""
+
+    def __init__(self, box: Sandbox, channels: int, rate: int) -> None:
+        self.file = _new_wav(box.memory)
+        self.file.touch()
+        self.rate = rate
+        self._channels = channels
+        self._skipped = 0
+
+    def _data_offset(self) -> int | None:
         # The header gives no length until the file is closed.
-        content = self._file.read_bytes()
-        start = content.find(b"data", 0, HEADER_BYTES) + len(b"data....")
-        frames = max(len(content) - start, 0) // (SAMPLE_BYTES * self._channels)
-        samples = content[start:start + frames * SAMPLE_BYTES * self._channels]
-        return np.frombuffer(samples, np.float32).reshape(frames, self._channels)
+        with self.file.open("rb") as file:
+            at = file.read(HEADER_BYTES).find(b"data")
+        return None if at < 0 else at + len(b"data....")
+
+    def frames(self) -> int:
+        """How much has been recorded so far."""
+        offset = self._data_offset()
+        size = 0 if offset is None else self.file.stat().st_size - offset
+        return size // (SAMPLE_BYTES * self._channels) - self._skipped
+
+    def audio(self, start: int = 0) -> Audio:
+        """All that has been recorded so far, from the frame `start` on."""
+        count = max(self.frames() - start, 0) * self._channels
+        before = (self._skipped + start) * self._channels * SAMPLE_BYTES
+        samples = np.fromfile(self.file, np.float32, count,
+                              offset=(self._data_offset() or 0) + before)
+        return samples.reshape(-1, self._channels)
 
     def take(self, seconds: float) -> Audio:
         """Waits for the next `seconds` of audio."""
-        start = len(self.audio())
-        end = start + round(seconds * self.rate)
-        wait_for(lambda: len(self.audio()) >= end, "the recording", seconds + TIMEOUT_SECONDS)
-        return self.audio()[start:end]
+        start, count = self.frames(), round(seconds * self.rate)
+        wait_for(lambda: self.frames() >= start + count, "the recording", seconds + TIMEOUT_SECONDS)
+        return self.audio(start)[:count]
+
+
+class Recorder(Recording):
+    """Records what a device plays, after its volume, bit for bit and at the graph's rate.
+
+    It is wired by hand, so that no policy can move it or put a filter before it. It keeps the
+    device running unless it is `passive`.
+    """
+
+    def __init__(self, server: PipeWire, sink: str = "speakers", passive: bool = False) -> None:
+        super().__init__(server, int(server.sinks[sink]["audio.channels"]), server.rate)
+        self.name = f"recorder-{self.file.parent.name}"
+        props = {"node.name": self.name, "node.passive": passive, "node.autoconnect": False}
+        # A device's own positions may repeat, or be unknown.
+        positions = ([f"AUX{index}" for index in range(self._channels)] if self._channels > 1
+                     else LAYOUTS["mono"])
+        self._process = server.spawn(
+            "pw-record", "--target", 0, "--format", "f32", "--rate", self.rate,
+            "--channels", self._channels,
+            "--channel-map", ",".join(positions),
+            "-P", json.dumps(props), self.file)
+        wire(server, sink, self.name, self._channels, passive)
+        if not passive:
+            # The channels were linked one by one, so the first blocks lack some.
+            self.take(2 * server.quantum / self.rate)
+            self._skipped = self.frames() - 1
 
     def stop(self) -> Audio:
         self._process.kill()
