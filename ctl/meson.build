@@ -9,14 +9,14 @@ ctl_spa = dependency('libspa-0.2', include_type: 'system')
 subdir('lint')
 
 ctl_common = static_library('velour-ctl',
-  'common/launch.c', 'common/paths.c', 'common/verify.c',
+  'common/launch.c', 'common/paths.c', verify_sources,
   c_args: [
     '-DVELOUR_LIBDIR="@0@"'.format(get_option('libdir')),
     '-DPIPEWIRE_LIBDIR="@0@"'.format(ctl_pipewire.get_variable('libdir')),
     '-DPIPEWIRE_MODULE_DIR="@0@"'.format(ctl_pipewire.get_variable('moduledir')),
     '-DPIPEWIRE_SPA_DIR="@0@"'.format(ctl_spa.get_variable('plugindir')),
   ],
-  dependencies: [lint_dep, ctl_systemd],
+  dependencies: [lint_dep, ctl_systemd, ctl_pipewire],
 )
 ctl_common_dep = declare_dependency(link_with: ctl_common,
   dependencies: [lint_dep, ctl_systemd])

@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/paths.h"
-#include "ctl/common/verify.h"
+#include "ctl/lint/verify.h"
 #include "settings/state.h"
 
 /* state_load() would set a damaged file aside, which is the service's job. */

@@ -8,7 +8,7 @@
 
 #include "ctl/cli/cli.h"
 #include "ctl/common/paths.h"
-#include "ctl/common/verify.h"
+#include "ctl/lint/verify.h"
 
 struct doctor {
 	struct cli *cli;

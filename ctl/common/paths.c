@@ -166,3 +166,34 @@ pid_t filter_pid(void)
 	close(fd);
 	return held && lock.l_pid > 0 ? lock.l_pid : 0;
 }
+
+/* Each variable replaces PipeWire's own list, so that has to follow ours. */
+static void prepend_folder(const char *variable, struct path folder, const char *usual)
+{
+	if (access(folder.text, F_OK) == 0)
+		setenv(variable,
+		       path_of("%s:%s", folder.text, or_else(getenv(variable), usual)).text, 1);
+}
+
+void export_plugin_folders(void)
+{
+	prepend_folder("LADSPA_PATH", ladspa_folder(),
+	               "/usr/lib64/ladspa:/usr/lib/ladspa:" PIPEWIRE_LIBDIR
+	               "/ladspa:" PIPEWIRE_LIBDIR);
+	prepend_folder("SPA_PLUGIN_DIR", spa_folder(), PIPEWIRE_SPA_DIR);
+	prepend_folder("PIPEWIRE_MODULE_DIR", module_folder(), PIPEWIRE_MODULE_DIR);
+}
+
+bool module_is_installed(const char *name)
+{
+	const char *folder = or_else(getenv("PIPEWIRE_MODULE_DIR"), PIPEWIRE_MODULE_DIR);
+
+	while (*folder) {
+		int length = (int)strcspn(folder, ":");
+
+		if (access(path_of("%.*s/%s.so", length, folder, name).text, R_OK) == 0)
+			return true;
+		folder += length + (folder[length] == ':');
+	}
+	return false;
+}

@@ -26,6 +26,10 @@ struct path spa_folder(void);
 struct path module_folder(void);
 /* The library without which an engine can't start. */
 struct path engine_library(const char *engine);
+/* Lets PipeWire, in this process and those it starts, find Velour's plugins. Call it once. */
+void export_plugin_folders(void);
+/* Whether PipeWire would find a module of this name. */
+bool module_is_installed(const char *name);
 
 /* The user's config for an engine if there is one, and otherwise the shipped one. */
 struct path config_path(const char *engine);

@@ -16,9 +16,9 @@
 #include "ctl/common/names.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
-#include "ctl/common/verify.h"
 #include "ctl/daemon/fit.h"
 #include "ctl/daemon/log.h"
+#include "ctl/lint/verify.h"
 
 #define START_MSEC 5000
 #define STOP_MSEC 1000

@@ -45,7 +45,7 @@ static void append(struct edits *edits, const struct tree *parent, const char *t
 
 static const struct tree *value_at(const struct tree *root, struct span span)
 {
-	for (const struct tree *tree = root; tree; tree = tree_following(tree))
+	for (const struct tree *tree = root; tree; tree = tree_walk(tree))
 		if (span.end > 0 && tree->span.start == span.start && tree->span.end == span.end)
 			return tree;
 	return NULL;

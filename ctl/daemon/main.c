@@ -7,7 +7,6 @@
 #include "ctl/common/names.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
-#include "ctl/common/verify.h"
 #include "ctl/daemon/log.h"
 #include "ctl/daemon/service.h"
 

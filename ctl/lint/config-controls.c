@@ -2,11 +2,16 @@
 /* Control blocks: checking and writing them. */
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "ctl/lint/findings.h"
 #include "settings/value.h"
+
+#define NAME_BYTES 256 /* as in filter-chain */
+#define MAX_LISTED_CONTROLS 1024
 
 /* PipeWire takes nothing else for a control: no unit, no quotes, no `off`. */
 static bool is_plain_number(const struct tree *value, double *number)
@@ -83,7 +88,7 @@ void check_controls(struct config_report *report, const struct tree *block, cons
 	}
 }
 
-void check_foreign_controls(struct config_report *report, const struct tree *block)
+void check_plugin_controls(struct config_report *report, const struct tree *block)
 {
 	double number;
 
@@ -92,6 +97,68 @@ void check_foreign_controls(struct config_report *report, const struct tree *blo
 			finding_add(report, control->line,
 			            "%s needs a plain number, with no unit, comma or quotes",
 			            control->key);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static bool has_name(char **names, size_t n_names, const char *name)
+{
+	return bsearch(&name, names, n_names, sizeof(*names), compare_names) != NULL;
+}
+
+static void report_unknown_control(struct config_report *report, const struct tree *control,
+                                   const char *prefix, char **names, size_t n_names)
+{
+	const char *label = tree_text(control->parent->parent, "label");
+	const char *own[MAX_LISTED_CONTROLS + 1] = { NULL };
+	struct fault list = { "" };
+	size_t count = 0;
+
+	for (size_t i = 0; i < n_names && count < MAX_LISTED_CONTROLS; i++) {
+		if (strncmp(names[i], prefix, strlen(prefix)) != 0 ||
+		    (i > 0 && strcmp(names[i], names[i - 1]) == 0)) /* 1.4 gives each twice */
+			continue;
+		own[count] = names[i] + strlen(prefix);
+		fault_set(&list, 0, "%s%s\"%s\"", list.text, count ? ", " : "", own[count]);
+		count++;
+	}
+
+	const char *nearest = text_nearest(control->key, own);
+
+	if (nearest)
+		finding_add(report, control->line,
+		            "%s has no control \"%s\"; the nearest is \"%s\"", label, control->key,
+		            nearest);
+	else
+		finding_add(report, control->line, "%s has no control \"%s\"; it has %s", label,
+		            control->key, count ? list.text : "none");
+}
+
+void check_control_names(struct config_report *report, const struct tree *graph, char **names,
+                         size_t n_names)
+{
+	if (n_names == 0)
+		return;
+	qsort(names, n_names, sizeof(*names), compare_names);
+	tree_for_each(node, tree_find(graph, "nodes")) {
+		const char *node_name = tree_text(node, "name");
+		char prefix[NAME_BYTES], name[2 * NAME_BYTES];
+
+		snprintf(prefix, sizeof(prefix), "%s%s", node_name, *node_name ? ":" : "");
+		tree_for_each(control, tree_find(node, "control")) {
+			if (!control->key || report->n_findings == CONFIG_MAX_FINDINGS)
+				return;
+			/* A key may also be a control's index, or have a node's name before it. */
+			snprintf(name, sizeof(name), "%s%s", prefix, control->key);
+			if (control->key[strspn(control->key, "0123456789")] &&
+			    !has_name(names, n_names, name) &&
+			    !has_name(names, n_names, control->key))
+				report_unknown_control(report, control, prefix, names, n_names);
+		}
+	}
 }
 
 char *config_export(const float values[VELOUR_N_PARAMS])

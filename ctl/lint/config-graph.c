@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The filter.graph of a filter-chain config. */
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -37,8 +38,8 @@ static const struct label *label_of(const struct tree *node)
 	return NULL;
 }
 
-/* Either sign will do, so that a slip in the other is found on its own line. */
-static bool is_velour(const struct tree *node)
+/* Either sign will do, so that a typo in the other is found on its own line. */
+bool node_is_velour(const struct tree *node)
 {
 	const char *plugin = tree_text(node, "plugin");
 
@@ -56,7 +57,8 @@ const struct tree *graph_find_velour(const struct tree *graph)
 	const struct tree *found = NULL;
 
 	tree_for_each(node, tree_find(graph, "nodes"))
-		if (is_velour(node) && (!found || strcmp(tree_text(node, "name"), PLUGIN) == 0))
+		if (node_is_velour(node) &&
+		    (!found || strcmp(tree_text(node, "name"), PLUGIN) == 0))
 			found = node;
 	return found;
 }
@@ -90,13 +92,13 @@ static void check_velour_node(struct config_report *report, const struct tree *n
 	               is_main ? report->values : unused);
 }
 
-static void check_foreign_node(struct config_report *report, const struct tree *node)
+static void check_plugin_node(struct config_report *report, const struct tree *node)
 {
 	const struct tree *block = tree_find(node, "control");
 
 	if (!expect_kind(report, block, TREE_OBJECT))
 		return;
-	check_foreign_controls(report, block);
+	check_plugin_controls(report, block);
 	/* The equaliser is what people put beside Velour, and its keys start with capitals. */
 	if (is_builtin(node) && strncmp(tree_text(node, "label"), "bq_", strlen("bq_")) == 0)
 		check_keys(report, block,
@@ -113,32 +115,66 @@ static void check_nodes(struct config_report *report, const struct tree *nodes,
 		check_keys(report, node,
 		           NAMES("type", "name", "plugin", "label", "control", "config"),
 		           OTHERS_IGNORED);
-		if (is_velour(node))
+		if (node_is_velour(node))
 			check_velour_node(report, node, node == velour);
 		else
-			check_foreign_node(report, node);
+			check_plugin_node(report, node);
 	}
 }
 
-static const struct tree *find_node(const struct tree *nodes, const char *name, size_t length)
-{
-	tree_for_each(node, nodes) {
-		const char *its = tree_text(node, "name");
+/* What a port's check needs to know of a node. */
+struct node_entry {
+	const char *name;
+	size_t length;
+	const struct label *label;
+	bool is_builtin;
+};
 
-		if (strlen(its) == length && strncmp(its, name, length) == 0)
-			return node;
+/* With the nodes sorted by name, a large graph's links take no longer each than a small one's. */
+struct node_index {
+	struct node_entry *sorted;
+	size_t count;
+	struct node_entry first, last;
+};
+
+static int compare_nodes(const void *first, const void *second)
+{
+	const struct node_entry *a = first, *b = second;
+
+	if (a->length != b->length)
+		return a->length < b->length ? -1 : 1;
+	return memcmp(a->name, b->name, a->length);
+}
+
+static bool index_nodes(struct node_index *index, const struct tree *nodes)
+{
+	*index = (struct node_index){ .sorted = calloc(tree_count(nodes), sizeof(*index->sorted)) };
+	if (!index->sorted)
+		return false;
+	tree_for_each(node, nodes) {
+		const char *name = tree_text(node, "name");
+
+		index->last =
+			(struct node_entry){ name, strlen(name), label_of(node), is_builtin(node) };
+		index->sorted[index->count++] = index->last;
 	}
-	return NULL;
+	index->first = index->sorted[0];
+	qsort(index->sorted, index->count, sizeof(*index->sorted), compare_nodes);
+	return true;
+}
+
+static const struct node_entry *find_node(const struct node_index *nodes, const char *name,
+                                          size_t length)
+{
+	struct node_entry key = { .name = name, .length = length };
+
+	return bsearch(&key, nodes->sorted, nodes->count, sizeof(key), compare_nodes);
 }
 
 /* The node that PipeWire takes for a port with no node's name before it. */
-static const struct tree *default_node(const struct tree *nodes, enum port_use use)
+static const struct node_entry *default_node(const struct node_index *nodes, enum port_use use)
 {
-	const struct tree *node = tree_first(nodes);
-
-	while (node->next && (use == GRAPH_OUTPUT || use == LINK_INPUT))
-		node = node->next;
-	return node;
+	return use == GRAPH_OUTPUT || use == LINK_INPUT ? &nodes->last : &nodes->first;
 }
 
 static bool has_port(const struct label *label, const char *name, enum port_use use)
@@ -154,20 +190,21 @@ static bool has_port(const struct label *label, const char *name, enum port_use 
 	       (use == LINK_OUTPUT && strcmp(name, "latency") == 0);
 }
 
-static void check_port(struct config_report *report, const struct tree *nodes,
+static void check_port(struct config_report *report, const struct node_index *nodes,
                        const struct tree *port, enum port_use use)
 {
 	const char *text = port->text ? port->text : "";
 	const char *colon = strchr(text, ':');
-	const struct tree *named = colon ? find_node(nodes, text, (size_t)(colon - text)) : NULL;
-	const struct tree *node = named ? named : default_node(nodes, use);
+	const struct node_entry *named =
+		colon ? find_node(nodes, text, (size_t)(colon - text)) : NULL;
+	const struct node_entry *node = named ? named : default_node(nodes, use);
 	const char *name = named ? colon + 1 : text;
-	const struct label *label = label_of(node);
+	const struct label *label = node->label;
 
 	if (port->kind == TREE_WORD && strcmp(text, "null") == 0)
 		return;
 	/* Other plugins may have a colon in a port's name. */
-	if (colon && !named && (label || is_builtin(node)))
+	if (colon && !named && (label || node->is_builtin))
 		finding_add(report, port->line, "no node is named \"%.*s\"", (int)(colon - text),
 		            text);
 	else if (label && !has_port(label, name, use))
@@ -175,7 +212,7 @@ static void check_port(struct config_report *report, const struct tree *nodes,
 		            use == GRAPH_INPUT || use == LINK_INPUT ? "input" : "output", name);
 }
 
-static void check_ports(struct config_report *report, const struct tree *nodes,
+static void check_ports(struct config_report *report, const struct node_index *nodes,
                         const struct tree *ports, enum port_use use)
 {
 	if (expect_kind(report, ports, TREE_ARRAY))
@@ -183,7 +220,7 @@ static void check_ports(struct config_report *report, const struct tree *nodes,
 			check_port(report, nodes, port, use);
 }
 
-static void check_link(struct config_report *report, const struct tree *nodes,
+static void check_link(struct config_report *report, const struct node_index *nodes,
                        const struct tree *link)
 {
 	const struct tree *output = tree_find(link, "output");
@@ -200,6 +237,23 @@ static void check_link(struct config_report *report, const struct tree *nodes,
 	check_port(report, nodes, input, LINK_INPUT);
 }
 
+static void check_connections(struct config_report *report, const struct tree *graph)
+{
+	const struct tree *links = tree_find(graph, "links");
+	struct node_index nodes;
+
+	if (!index_nodes(&nodes, tree_find(graph, "nodes"))) {
+		finding_add(report, graph->line, "there is no memory to check this graph");
+		return;
+	}
+	check_ports(report, &nodes, tree_find(graph, "inputs"), GRAPH_INPUT);
+	check_ports(report, &nodes, tree_find(graph, "outputs"), GRAPH_OUTPUT);
+	if (expect_kind(report, links, TREE_ARRAY))
+		tree_for_each(link, links)
+			check_link(report, &nodes, link);
+	free(nodes.sorted);
+}
+
 static struct span span_of(const struct tree *tree)
 {
 	return tree ? tree->span : (struct span){ 0, 0 };
@@ -208,7 +262,6 @@ static struct span span_of(const struct tree *tree)
 size_t check_graph(struct config_report *report, const struct tree *graph)
 {
 	const struct tree *nodes = tree_find(graph, "nodes");
-	const struct tree *links = tree_find(graph, "links");
 	const struct tree *inputs = tree_find(graph, "inputs");
 	const struct tree *outputs = tree_find(graph, "outputs");
 	const struct tree *velour = graph_find_velour(graph);
@@ -223,11 +276,7 @@ size_t check_graph(struct config_report *report, const struct tree *graph)
 	if (!expect_kind(report, nodes, TREE_ARRAY))
 		return 0;
 	check_nodes(report, nodes, velour);
-	check_ports(report, nodes, inputs, GRAPH_INPUT);
-	check_ports(report, nodes, outputs, GRAPH_OUTPUT);
-	if (expect_kind(report, links, TREE_ARRAY))
-		tree_for_each(link, links)
-			check_link(report, nodes, link);
+	check_connections(report, graph);
 
 	report->spans.label = span_of(tree_find(velour, "label"));
 	report->spans.inputs = span_of(inputs);

@@ -9,20 +9,12 @@
 #include <string.h>
 
 #include "base/array.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "ctl/lint/findings.h"
 #include "dsp/engine.h"
 #include "settings/value.h"
 
-#define MODULE_PREFIX "libpipewire-module-"
-#define FILTER_CHAIN_MODULE MODULE_PREFIX "filter-chain"
-#define NATIVE_MODULE MODULE_PREFIX "velour"
-#define CONVERTER "audioconvert/libspa-audioconvert"
-
-/* A stream's property, which it takes from the module's arguments if it has none of its own. */
-static const struct tree *stream_property(const struct tree *args, const char *stream,
-                                          const char *key)
+const struct tree *stream_property(const struct tree *args, const char *stream, const char *key)
 {
 	const struct tree *own = tree_find(tree_find(args, stream), key);
 
@@ -32,6 +24,14 @@ static const struct tree *stream_property(const struct tree *args, const char *s
 static bool has_text(const struct tree *tree, const char *text)
 {
 	return tree && tree->text && strcmp(tree->text, text) == 0;
+}
+
+bool has_flag(const struct tree *entry, const char *flag)
+{
+	tree_for_each(item, tree_find(entry, "flags"))
+		if (has_text(item, flag))
+			return true;
+	return strstr(tree_text(entry, "flags"), flag) != NULL;
 }
 
 static void check_stream(struct config_report *report, const struct tree *props)
@@ -64,14 +64,21 @@ static void check_is_sink(struct config_report *report, const struct tree *args)
 
 static void check_channel_names(struct config_report *report, const struct tree *position)
 {
+	size_t left = 0, right = 0;
+
 	tree_for_each(channel, position) {
 		const char *name = channel->text ? channel->text : "";
 
+		left += strcmp(name, "FL") == 0;
+		right += strcmp(name, "FR") == 0;
 		if (spa_debug_type_find_type_short(spa_type_audio_channel, name) == SPA_ID_INVALID)
 			finding_add(report, channel->line,
 			            "unknown channel \"%s\"; the names are like FL, FR, FC and LFE",
 			            name);
 	}
+	if (left + right > 1 && (left == 0 || right == 0))
+		finding_add(report, position->line, "%s is repeated, and %s is lost",
+		            left ? "FL" : "FR", left ? "FR" : "FL");
 }
 
 /* Given more channels than a graph has inputs, PipeWire copies it, and pairs centre with LFE. */
@@ -125,12 +132,21 @@ static void check_velour_module(struct config_report *report, const struct tree 
 	check_stream(report, tree_find(args, "playback.props"));
 	check_is_sink(report, args);
 	check_channels(report, args, n_inputs);
+	check_channel_names(report, tree_find(tree_find(args, "playback.props"), "audio.position"));
 }
 
 static bool runs_velour(const struct tree *module)
 {
 	return has_text(tree_find(module, "name"), NATIVE_MODULE) ||
 	       graph_find_velour(tree_find(tree_find(module, "args"), "filter.graph"));
+}
+
+const struct tree *config_find_module(const struct tree *root)
+{
+	tree_for_each(module, tree_find(root, "context.modules"))
+		if (runs_velour(module))
+			return module;
+	return NULL;
 }
 
 static void check_module(struct config_report *report, const struct tree *module)
@@ -149,7 +165,7 @@ static void check_module(struct config_report *report, const struct tree *module
 	else if (!nearest && runs_velour(module))
 		finding_add(report, name->line, "a filter.graph needs " FILTER_CHAIN_MODULE);
 
-	/* A slip in one of these keys hides Velour's node from the other checks. */
+	/* A typo in one of these keys hides Velour's node from the other checks. */
 	if (nearest && !runs_velour(module) && expect_kind(report, args, TREE_OBJECT)) {
 		const struct tree *graph = tree_find(args, "filter.graph");
 
@@ -168,7 +184,6 @@ static bool loads_before(const struct tree *modules, const struct tree *velour, 
 	return false;
 }
 
-/* PipeWire misses it only after it has connected, so a trial run would not tell. */
 static bool has_converter(const struct tree *libraries)
 {
 	tree_for_each(library, libraries)
@@ -201,6 +216,34 @@ static void check_standalone(struct config_report *report, const struct tree *ro
 		            "context.spa-libs needs audio.convert.* = " CONVERTER);
 }
 
+static void check_is_client(struct config_report *report, const struct tree *root)
+{
+	const struct tree *daemon = tree_find(tree_find(root, "context.properties"), "core.daemon");
+
+	if (report->standalone && has_text(daemon, "true"))
+		finding_add(report, daemon->line,
+		            "core.daemon makes this a second server; Velour must be a client");
+}
+
+/* An object whose factory is missing ends the process. Each of these has a module of its name. */
+static void check_objects(struct config_report *report, const struct tree *root)
+{
+	const struct tree *modules = tree_find(root, "context.modules");
+
+	for (const char *const *module =
+	             NAMES(MODULE_PREFIX "spa-node-factory", MODULE_PREFIX "spa-device-factory",
+	                   MODULE_PREFIX "link-factory", MODULE_PREFIX "metadata");
+	     report->standalone && *module; module++) {
+		if (loads_before(modules, NULL, *module))
+			continue;
+		tree_for_each(object, tree_find(root, "context.objects"))
+			if (has_text(tree_find(object, "factory"),
+			             *module + strlen(MODULE_PREFIX)) &&
+			    !has_flag(object, "nofail") && !tree_find(object, "condition"))
+				finding_add(report, object->line, "this object needs %s", *module);
+	}
+}
+
 static void check_root(struct config_report *report, const struct tree *root, unsigned last_line)
 {
 	const struct tree *modules = tree_find(root, "context.modules");
@@ -229,6 +272,8 @@ static void check_root(struct config_report *report, const struct tree *root, un
 	if (velour) {
 		check_velour_module(report, velour);
 		check_standalone(report, root, velour);
+		check_is_client(report, root);
+		check_objects(report, root);
 	} else if (report->n_findings == 0) {
 		finding_add(report, modules->line,
 		            "no module runs Velour: no node has plugin = velour or label = velour");
@@ -246,7 +291,7 @@ static bool has_finding(const struct config_report *report, unsigned line)
 /* PipeWire splits `4,5` in two wherever it stands, which shifts every pair after it. */
 static void check_commas(struct config_report *report, const struct tree *root)
 {
-	for (const struct tree *at = root; at; at = tree_following(at))
+	for (const struct tree *at = root; at; at = tree_walk(at))
 		if (at->kind == TREE_WORD && strchr(at->text, ',') &&
 		    !has_finding(report, at->line))
 			finding_add(report, at->line, "PipeWire misreads %s; write a decimal point",
@@ -272,15 +317,4 @@ int config_check_text(const char *text, size_t length, struct config_report *rep
 	check_commas(report, root);
 	tree_free(root);
 	return 0;
-}
-
-int config_check(const char *path, struct config_report *report, struct fault *fault)
-{
-	char *text;
-	int res = file_read(path, &text, fault);
-
-	if (res >= 0 && (res = config_check_text(text, (size_t)res, report)) < 0)
-		fault_cannot(fault, res, "check", path);
-	free(text);
-	return res;
 }

@@ -35,17 +35,14 @@ struct config_report {
 	} spans;
 };
 
-/* 0 if the file could be read, whatever was found in it. */
-int config_check(const char *path, struct config_report *report, struct fault *fault);
-
-/* The same for a file's contents, which have a NUL after them; 0 or -ENOMEM. */
+/* `text` has a NUL after it. Returns 0, whatever was found, or -ENOMEM. */
 int config_check_text(const char *text, size_t length, struct config_report *report);
 
-/*
- * Only PipeWire knows which other plugins, labels, ports and modules it has. Given what it logged
- * when it failed to load a config, this returns the line that the log is about, or 0.
- */
-unsigned config_blame(const char *path, const char *log);
+/* The entry of context.modules that runs Velour, or NULL. */
+const struct tree *config_find_module(const struct tree *root);
+
+/* The Velour node of a filter graph, the one named "velour" if there are several; or NULL. */
+const struct tree *graph_find_velour(const struct tree *graph);
 
 /* "control = { ... }" with every key that is saved, for the caller to free; NULL without memory. */
 char *config_export(const float values[VELOUR_N_PARAMS]);

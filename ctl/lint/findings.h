@@ -4,6 +4,11 @@
 
 #include "ctl/lint/config.h"
 
+#define MODULE_PREFIX "libpipewire-module-"
+#define FILTER_CHAIN_MODULE MODULE_PREFIX "filter-chain"
+#define NATIVE_MODULE MODULE_PREFIX "velour"
+#define CONVERTER "audioconvert/libspa-audioconvert"
+
 #define NAMES(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 /* Keeps the findings in order of line, and the first ones when there are too many. */
@@ -16,7 +21,7 @@ bool expect_kind(struct config_report *report, const struct tree *tree, enum tre
 
 enum other_keys {
 	OTHERS_IGNORED, /* by PipeWire, so each is a finding */
-	OTHERS_ALLOWED, /* unless they look like a slip for a known one */
+	OTHERS_ALLOWED, /* unless they look like a typo for a known one */
 };
 
 /* Finds keys that are unknown, repeated, or are controls outside a control block. */
@@ -28,10 +33,22 @@ void check_controls(struct config_report *report, const struct tree *block, cons
                     float values[VELOUR_N_PARAMS]);
 
 /* The control block of another plugin. */
-void check_foreign_controls(struct config_report *report, const struct tree *block);
+void check_plugin_controls(struct config_report *report, const struct tree *block);
 
-/* The Velour node of a filter graph, the one named "velour" if there are several; or NULL. */
-const struct tree *graph_find_velour(const struct tree *graph);
+/*
+ * Finds the controls of a graph's nodes that are not among `names`, which PipeWire gave as
+ * "NODE:CONTROL". It sorts them.
+ */
+void check_control_names(struct config_report *report, const struct tree *graph, char **names,
+                         size_t n_names);
+
+/* Whether a module or an object has this among its flags. */
+bool has_flag(const struct tree *entry, const char *flag);
+
+/* A stream's property, which it takes from the module's arguments if it has none of its own. */
+const struct tree *stream_property(const struct tree *args, const char *stream, const char *key);
+
+bool node_is_velour(const struct tree *node);
 
 /* Checks a graph that has a Velour node, and returns how many inputs it has; 0 if unknown. */
 size_t check_graph(struct config_report *report, const struct tree *graph);

@@ -1,5 +1,9 @@
 lint_lib = static_library('velour-lint',
-  'config.c', 'config-blame.c', 'config-controls.c', 'config-graph.c', 'findings.c', 'tree.c',
+  'config.c', 'config-controls.c', 'config-graph.c', 'findings.c', 'log.c', 'tree.c',
   dependencies: [settings_dep, ctl_spa],
 )
 lint_dep = declare_dependency(link_with: lint_lib, dependencies: settings_dep)
+
+# The part that plays a config. It needs libpipewire, and ctl/common/ to find the plugins.
+verify_sources = files('playback.c', 'trial.c', 'trial-server.c', 'trial-session.c',
+  'trial-signal.c', 'verify.c')

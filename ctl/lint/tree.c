@@ -264,7 +264,7 @@ void tree_free(struct tree *tree)
 	}
 }
 
-const struct tree *tree_following(const struct tree *tree)
+const struct tree *tree_walk(const struct tree *tree)
 {
 	if (tree->first)
 		return tree->first;

@@ -42,7 +42,7 @@ int tree_parse(const char *text, size_t length, struct tree **root, unsigned *li
 void tree_free(struct tree *tree);
 
 /* The next in the order of the file, at any depth; NULL after the last. */
-const struct tree *tree_following(const struct tree *tree);
+const struct tree *tree_walk(const struct tree *tree);
 
 /* These take NULL for a tree that is missing. */
 const struct tree *tree_first(const struct tree *tree);

@@ -117,8 +117,10 @@ the config of the present engine; *edit* and *check* also take *--engine*.
 	$EDITOR, check it and reload.
 
 *check* [_file_]
-	Print, with its line, whatever PipeWire would ignore, misread or die of. A
-	config that fails is never run, and never replaces the one that is playing.
+	Print, with its line, whatever PipeWire would ignore, misread or die of. Then
+	play the config, unheard, in a private PipeWire, and print what fails to start
+	or loses a channel. A config that fails is never run, and never replaces the
+	one that is playing.
 
 *reload*
 	Check the config and run it.

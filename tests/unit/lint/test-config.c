@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "ctl/lint/config.h"
+#include "ctl/lint/log.h"
 #include "tests/unit/settings/support.h"
 
 static const char sample[] =
@@ -127,6 +128,10 @@ static void what_pipewire_ignores_or_misreads_is_found(void **state)
 		{ "0.7", "0,7", 8, "Q needs a plain number" },
 		{ "args = {", "args = { x = 1,5", 6, "misreads 1,5" },
 		{ "[ FL FR ]", "[ FL FR FC LFE RL RR ]", 6, "6 channels, but the graph 2 inputs" },
+		{ "[ FL FR ]", "[ FL FL ]", 6, "FR is lost" },
+		{ "playback.props = {", "playback.props = { audio.position = [ L R ]", 19,
+		  "unknown channel" },
+		{ "", "context.properties = { core.daemon = true }", 1, "second server" },
 		{ "media.class = Audio/Sink", "", 18, "microphone" },
 		{ "playback.props", "playback.prop", 19, "the nearest is playback.props" },
 		{ "} } }\n]\n", "} } }\n]\ncontext.modules = [ ]", 21, "hides the first" },
@@ -238,17 +243,62 @@ static void an_export_reads_back_exactly(void **state)
 		                    : report.values[id] == values[id]);
 }
 
+static void every_link_of_a_large_graph_finds_its_node(void **state)
+{
+	char *nodes = NULL;
+	size_t length;
+	FILE *out = open_memstream(&nodes, &length);
+
+	(void)state;
+	for (int i = 0; i < 9000; i++)
+		fprintf(out, "} } { type = builtin name = n%d label = copy control = { ", i);
+	fputs("} } ] links = [", out);
+	for (int i = 1; i < 9000; i++)
+		fprintf(out, "{ output = \"n%d:Out\" input = \"n%d:In\" }", i - 1, i);
+	fputs("\n{ output = \"n9000:Out\" input = \"n0:In\" }", out);
+	check_edited(sample, "} } ]\n      links = [", file_end_text(out, &nodes));
+	free(nodes);
+	assert_int_equal(report.n_findings, 1);
+	assert_contains(report.findings[0].cause.text, "no node is named \"n9000\"");
+}
+
+static unsigned line_named_by(const char *message)
+{
+	struct tree *root;
+	struct fault fault;
+	unsigned line;
+
+	assert_int_equal(tree_parse(sample, strlen(sample), &root, &line, &fault), 0);
+	assert_int_equal(config_find_module(root)->line, 5);
+
+	const struct tree *subject = log_find_subject(message, config_find_module(root));
+
+	line = subject ? subject->line : 0;
+	tree_free(root);
+	return line;
+}
+
 static void a_log_is_traced_to_its_line(void **state)
 {
 	(void)state;
-	put_file("a.conf", sample);
-	assert_int_equal(config_blame("a.conf", "cannot find label bq_peaking\ncould not load "
-	                                        "\"libpipewire-module-filter-chain\""),
-	                 8);
-	assert_int_equal(config_blame("a.conf", "failed to load plugin 'velour': No such file"),
-	                 10);
-	assert_int_equal(config_blame("a.conf", "unknown output port eq:Out\n"), 16);
-	assert_int_equal(config_blame("a.conf", "out of memory in /etc/velour/a.conf"), 0);
+	assert_int_equal(line_named_by("cannot find label bq_peaking can't load velour"), 8);
+	assert_int_equal(line_named_by("failed to load plugin 'velour': No such file"), 10);
+	assert_int_equal(line_named_by("unknown output port eq:Out"), 16);
+	assert_int_equal(line_named_by("out of memory in /etc/velour/a.conf"), 0);
+}
+
+static void a_log_is_cut_down_to_its_first_complaint(void **state)
+{
+	struct fault summary;
+
+	(void)state;
+	log_summarize("[W][1.0] pw.node | [ impl-node.c: 1 f()] xrun\n"
+	              "a plugin's own chatter\n"
+	              "[E][1.1] default | [ builtin.c: 2 g()] no file:\n"
+	              "[E][1.2] default | [ graph.c: 3 h()]  no instance\n"
+	              "[E][1.3] default | [ stream.c: 4 i()] no stream",
+	              &summary);
+	assert_string_equal(summary.text, "no file: no instance");
 }
 
 int main(void)
@@ -262,7 +312,9 @@ int main(void)
 		cmocka_unit_test(all_findings_come_in_order_of_line),
 		cmocka_unit_test(shipped_configs_pass_and_none_of_their_truncations),
 		cmocka_unit_test(an_export_reads_back_exactly),
-		home_test(a_log_is_traced_to_its_line),
+		cmocka_unit_test(every_link_of_a_large_graph_finds_its_node),
+		cmocka_unit_test(a_log_is_traced_to_its_line),
+		cmocka_unit_test(a_log_is_cut_down_to_its_first_complaint),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

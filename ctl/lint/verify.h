@@ -1,13 +1,10 @@
 /* SPDX-License-Identifier: MIT */
-/* The whole check of a config: its text, then a trial load by PipeWire itself. */
+/* The whole check of a config: its text, then how it plays in a private PipeWire. */
 #pragma once
 
 #include "ctl/lint/config.h"
 
-/* Lets the PipeWire processes that this one starts find Velour's plugins. Call it once. */
-void export_plugin_folders(void);
-
-/* 0 if the check could be made, whatever it found. A drop-in gets no trial load. */
+/* 0 if the check could be made, whatever it found. Call export_plugin_folders() first. */
 int verify_config(const char *path, struct config_report *report, struct fault *fault);
 
 /* 0 if the config may be run. Otherwise `fault` has its first finding, under the name `shown`. */
