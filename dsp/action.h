@@ -21,6 +21,13 @@ static inline void action_reset(struct action *action)
 	action->was_reset = true;
 }
 
+/* Takes the counts up to `count` as seen, so that they fire nothing, and ends the envelope. */
+static inline void action_skip_to(struct action *action, uint16_t count)
+{
+	*action =
+		(struct action){ .counting = true, .count = count, .was_reset = action->was_reset };
+}
+
 /* Returns the scale for bass, room and chorus. */
 float action_advance(struct action *action, const float *value, float rate) PER_ISA(action_advance);
 

@@ -1,137 +1,135 @@
 /* SPDX-License-Identifier: MIT */
 /*
- *   in -+-> input gain -> suppressor -> bass -> room -> chorus -> limiter -> crossfade -> out
- *       +-----------------------------------------------------------------------^
- *
- * The suppressor is first, so that it neither fights the bass boost nor lets a resonance into the
- * reverb.
+ *   in -+-> the stages of stages.def -> crossfade -> out
+ *       +-----------------------------------^
  */
 #include "dsp/chain.h"
 
-#define RAMP_SECONDS 0.008f
+#include "dsp/latency.h"
 
-/* How the latency is shared out. The limiter gets what the other two leave. */
-#define BASS_SHARE_OF_LOOKAHEAD 0.45f
+#define RAMP_SECONDS 0.008f
 
 #define LOUDEST_INPUT 8.f
 /* The tails have died when the output stays under this for longer than any gap between echoes. */
 #define QUIET_LEVEL 1e-8f
 #define QUIET_SECONDS 0.2f
 
-void chain_init(struct chain *chain, uint32_t rate, uint32_t n_channels, struct pool *pool)
+void chain_init(struct chain *chain, uint32_t rate, const struct velour_layout *layout,
+                char *states, struct pool *pool)
 {
-	uint32_t latency = chain_latency_at(rate);
-	uint32_t reach = latency / 2 < TRUE_PEAK_REACH ? latency / 2 : TRUE_PEAK_REACH;
-	uint32_t bass_span = (uint32_t)(BASS_SHARE_OF_LOOKAHEAD * (float)(latency - reach));
 	float hz = (float)rate;
 
-	chain->n_channels = n_channels;
-	chain->latency = latency;
-	chain->pace = pace_of(RAMP_SECONDS, hz);
-	chain->ticks_to_fill = latency / TICK + 2;
+	chain->layout = *layout;
+	chain->smoothing = smoothing_of(RAMP_SECONDS, hz);
 	chain->ticks_to_sleep = ticks_in(QUIET_SECONDS, hz);
-	chain->controls.rate = hz;
-
-	suppressor_init(&chain->suppressor, hz, pool);
-	bass_init(&chain->bass, hz, bass_span, pool);
-	room_init(&chain->room, hz, pool);
-	chorus_init(&chain->chorus, hz, pool);
-	limiter_init(&chain->limiter, hz, reach, latency - reach - bass_span, pool);
-	for (size_t c = 2; c < n_channels; c++)
-		delay_init(&chain->others[c - 2], latency, pool);
+	chain->tick.rate = hz;
+	for (int id = 0; id < VELOUR_N_ASSETS; id++) {
+		ramp_jump(&chain->assets[id].fade, 1);
+		chain->tick.asset[id].fade = &chain->assets[id].fade;
+	}
+	slots_init(&chain->slots, hz, &chain->layout, states, pool);
 }
 
-static void fall_asleep(struct chain *chain)
+static void fall_asleep(struct chain *chain, enum depth depth)
 {
-	suppressor_stop(&chain->suppressor);
-	bass_stop(&chain->bass);
-	room_stop(&chain->room);
-	chorus_stop(&chain->chorus);
-	limiter_stop(&chain->limiter);
-	for (size_t c = 2; c < chain->n_channels; c++)
-		delay_clear(&chain->others[c - 2]);
+	slots_clear(&chain->slots, depth);
 	chain->awake = false;
 	chain->slept_ticks = 0;
 }
 
-/* A pause keeps what the stages have learnt about the music; this doesn't. */
-static void forget(struct chain *chain)
-{
-	fall_asleep(chain);
-	suppressor_forget(&chain->suppressor);
-	bass_forget(&chain->bass);
-}
-
 void chain_reset(struct chain *chain)
 {
-	forget(chain);
+	fall_asleep(chain, CLEAR_ALL);
 	action_reset(&chain->action);
-	chain->controls.frame = 0;
+	chain->tick.frame = 0;
 	chain->first_tick = true;
-	chain->least_limiter_gain = chain->least_bass_share = 1;
 }
 
-bool chain_is_wanted(const float *value, bool action_is_up)
+struct controls chain_controls(const struct chain *chain, const float *value)
 {
-	bool scaled_effect = amount_of(value, VELOUR_BASS_ENABLED, VELOUR_BASS_GAIN) > 0 ||
-	                     amount_of(value, VELOUR_ROOM_ENABLED, VELOUR_ROOM_MIX) > 0 ||
-	                     amount_of(value, VELOUR_CHORUS_ENABLED, VELOUR_CHORUS_AMOUNT) > 0;
+	struct controls controls = { .value = value, .action_is_up = chain->tick.action > 0 };
 
-	return is_on(value, VELOUR_ENABLED) &&
-	       (value[VELOUR_INPUT_GAIN] != 0 || suppressor_is_wanted(value) ||
-	        (scaled_effect && action_is_up));
+	for (int id = 0; id < VELOUR_N_ASSETS; id++) {
+		const struct asset_swap *swap = &chain->assets[id];
+		const struct velour_asset *newest = swap->offered ? swap->offered : swap->present;
+
+		controls.has_asset[id] = newest && newest->prepared;
+	}
+	return controls;
+}
+
+/* An offer waits for the last crossfade to end. While the stages sleep there is none. */
+static void advance_asset(struct chain *chain, enum velour_asset_id id)
+{
+	struct asset_swap *swap = &chain->assets[id];
+	struct asset_view *view = &chain->tick.asset[id];
+
+	if (swap->offered && ramp_rests_at(&swap->fade, 1)) {
+		view->replaced = view->present;
+		view->present = swap->offered->prepared;
+		*swap = (struct asset_swap){ .present = swap->offered, .replaced = swap->present };
+		slots_mark_asset(&chain->slots, id);
+	}
+	ramp_advance(&swap->fade, 1, chain->awake ? chain->smoothing : NO_SMOOTHING);
 }
 
 static void take_controls(struct chain *chain, const float *value)
 {
-	struct controls *controls = &chain->controls;
+	struct tick *tick = &chain->tick;
+	bool action_was_up = tick->action > 0;
 
 	if (value) {
-		memcpy(controls->value, value, sizeof(controls->value));
-		chain->input_gain_target = db_to_gain(value[VELOUR_INPUT_GAIN]);
+		slots_mark_rows(&chain->slots, tick->value, value);
+		memcpy(tick->value, value, sizeof(tick->value));
 		chain->ceiling_target = db_to_gain(value[VELOUR_LIMITER_CEILING]);
 	}
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		advance_asset(chain, (enum velour_asset_id)id);
+	tick->action = action_advance(&chain->action, tick->value, tick->rate);
+	if (!value && action_was_up == (tick->action > 0))
+		return;
 
-	float action = action_advance(&chain->action, controls->value, controls->rate);
+	struct controls controls = chain_controls(chain, tick->value);
 
-	controls->changed = value || action != controls->action;
-	controls->action = action;
-	if (controls->changed)
-		chain->wanted = chain_is_wanted(controls->value, action > 0);
+	chain->wanted = stages_are_wanted(&controls);
 }
 
-static void advance_stages(struct chain *chain, struct pace pace)
+/* The look-ahead counts even while it is off, since it may come on at any time. */
+static uint32_t ticks_to_fill(const struct chain *chain)
 {
-	chain->controls.pace = pace;
-	suppressor_advance(&chain->suppressor, &chain->controls);
-	bass_advance(&chain->bass, &chain->controls);
-	room_advance(&chain->room, &chain->controls);
-	chorus_advance(&chain->chorus, &chain->controls);
-	limiter_advance(&chain->limiter);
+	struct controls controls = chain_controls(chain, chain->tick.value);
+	uint32_t rate = (uint32_t)chain->tick.rate, frames = stages_latency(rate, &controls);
 
-	chain->least_bass_share = smaller(chain->least_bass_share, bass_share(&chain->bass));
-	chain->least_limiter_gain =
-		smaller(chain->least_limiter_gain, 1 - lookahead_reduction(&chain->limiter.gain));
+	if (!is_on(controls.value, VELOUR_LIMITER_LOOKAHEAD))
+		frames += lookahead_frames_at(rate);
+	return frames / TICK + 2;
 }
 
 static void advance_ramps(struct chain *chain, bool was_bypassed)
 {
-	struct controls *controls = &chain->controls;
-	struct pace pace = chain->first_tick || was_bypassed ? PACE_JUMP : chain->pace;
+	struct tick *tick = &chain->tick;
+	struct smoothing smoothing =
+		chain->first_tick || was_bypassed ? NO_SMOOTHING : chain->smoothing;
 
-	ramp_advance(&chain->input_gain, chain->input_gain_target, pace);
-	ramp_advance(&controls->ceiling, chain->ceiling_target, pace);
-	ramp_advance(&controls->lookahead, controls->value[VELOUR_LIMITER_LOOKAHEAD], pace);
+	ramp_advance(&tick->ceiling, chain->ceiling_target, smoothing);
+	ramp_advance(&tick->lookahead, tick->value[VELOUR_LIMITER_LOOKAHEAD], smoothing);
 
 	/* Out of bypass, the crossfade waits until the start of the sound has left the delay. */
 	if (chain->first_tick)
 		chain->filling_ticks = 0;
 	else if (was_bypassed)
-		chain->filling_ticks = chain->ticks_to_fill;
+		chain->filling_ticks = ticks_to_fill(chain);
 	if (chain->filling_ticks > 0)
 		chain->filling_ticks--;
 	else
-		ramp_advance(&chain->wet, chain->wanted ? 1 : 0, pace);
+		ramp_advance(&chain->wet, chain->wanted ? 1 : 0, smoothing);
+}
+
+static void advance_stages(struct chain *chain, struct smoothing smoothing, uint32_t slept_ticks)
+{
+	chain->tick.smoothing = smoothing;
+	chain->tick.slept_seconds = (float)slept_ticks * tick_seconds(chain->tick.rate);
+	slots_advance(&chain->slots, &chain->tick);
 }
 
 void chain_advance(struct chain *chain, const float *value)
@@ -144,77 +142,59 @@ void chain_advance(struct chain *chain, const float *value)
 
 	advance_ramps(chain, was_bypassed);
 	chain->first_tick = false;
-	chain->controls.frame += TICK;
+	chain->tick.frame += TICK;
 
 	if (chain_is_bypassed(chain)) {
-		forget(chain);
-	} else if (!chain->awake) {
-		chain->slept_ticks += chain->slept_ticks < UINT32_MAX;
-	} else {
-		chain->quiet_ticks = chain->quiet ? chain->quiet_ticks + 1 : 0;
-		if (chain->quiet_ticks < chain->ticks_to_sleep)
-			advance_stages(chain, chain->pace);
-		else
-			fall_asleep(chain);
+		fall_asleep(chain, CLEAR_ALL);
+		return;
 	}
+	if (!chain->awake) {
+		chain->slept_ticks += chain->slept_ticks < UINT32_MAX;
+		return;
+	}
+	chain->quiet_ticks = chain->quiet ? chain->quiet_ticks + 1 : 0;
+	if (chain->quiet_ticks < chain->ticks_to_sleep || slots_have_tail(&chain->slots))
+		advance_stages(chain, chain->smoothing, 0);
+	else
+		fall_asleep(chain, CLEAR_AUDIO);
 }
 
 /* The stages' part of advancing, made up for when a tick turns out to hold sound. */
 static void wake(struct chain *chain)
 {
-	bass_rest(&chain->bass, (float)chain->slept_ticks * tick_seconds(chain->controls.rate));
-	chain->awake = chain->controls.changed = true;
+	chain->awake = true;
 	chain->quiet_ticks = 0;
 	/* While the bypass still plays, the sound was there before, and the stages must fade in. */
-	advance_stages(chain, ramp_rests_at(&chain->wet, 1) ? PACE_JUMP : chain->pace);
+	advance_stages(chain, ramp_rests_at(&chain->wet, 1) ? NO_SMOOTHING : chain->smoothing,
+	               chain->slept_ticks);
 }
 
 /* Zeroes what isn't finite, clamps the rest, and returns whether anything is left. */
-static bool make_safe(float *tick)
+static bool make_safe(float (*ch)[TICK], size_t channels)
 {
 	ivec any = { 0 };
 
-	for_each_vec(i) {
-		vec x = load(tick + i);
+	for (size_t c = 0; c < channels; c++) {
+		UNROLL
+		for_each_vec(i) {
+			vec x = load(ch[c] + i);
 
-		x = vclamp(pick(vabs(x) < INFINITY, x, splat(0)), -LOUDEST_INPUT, LOUDEST_INPUT);
-		store(tick + i, x);
-		any |= x != 0;
+			x = vclamp(pick(vabs(x) < INFINITY, x, splat(0)), -LOUDEST_INPUT,
+			           LOUDEST_INPUT);
+			store(ch[c] + i, x);
+			any |= x != 0;
+		}
 	}
 	return largest_lane(to_float(-any)) > 0;
 }
 
-static void render_stages(struct chain *chain, const union frames *in, const struct stereo *side,
-                          union frames *out)
+void chain_render(struct chain *chain, struct frames *in, struct stereo *side, struct frames *out)
 {
-	const struct controls *controls = &chain->controls;
+	uint32_t channels = chain->layout.channels;
+	bool sound = make_safe(in->ch, channels);
 
-	for (size_t c = 0; c < 2; c++)
-		curve_scale(chain->input_gain.curve, in->ch[c], out->ch[c]);
-	suppressor_render(&chain->suppressor, controls, side, &out->front);
-	bass_render(&chain->bass, controls, &out->front);
-	room_render(&chain->room, controls, &out->front);
-	chorus_render(&chain->chorus, controls, &out->front);
-	limiter_render(&chain->limiter, controls, &out->front);
-
-	for (size_t c = 2; c < chain->n_channels; c++) {
-		delay_write(&chain->others[c - 2], controls->frame, in->ch[c]);
-		memcpy(out->ch[c],
-		       delay_tap(&chain->others[c - 2], controls->frame, chain->latency),
-		       sizeof(out->ch[c]));
-		if (!ramp_rests_at(&controls->lookahead, 1))
-			curve_crossfade(controls->lookahead.curve, in->ch[c], out->ch[c]);
-	}
-}
-
-void chain_render(struct chain *chain, union frames *in, struct stereo *side, union frames *out)
-{
-	bool sound = false;
-
-	for (size_t c = 0; c < chain->n_channels; c++)
-		sound |= make_safe(in->ch[c]);
 	if (!chain->awake && !sound) {
-		for (size_t c = 0; c < chain->n_channels; c++)
+		for (size_t c = 0; c < channels; c++)
 			for_each_vec(i)
 				store(out->ch[c] + i, splat(0));
 		return;
@@ -222,15 +202,16 @@ void chain_render(struct chain *chain, union frames *in, struct stereo *side, un
 	if (!chain->awake)
 		wake(chain);
 
-	for (size_t c = 0; side && c < 2; c++)
-		make_safe(side->ch[c]);
-	render_stages(chain, in, side, out);
-	chain->quiet = !sound && stereo_peak(&out->front) < QUIET_LEVEL;
+	if (side)
+		make_safe(side->ch, 2);
+	slots_render(&chain->slots, &chain->tick, in, side, out);
+	chain->quiet = !sound && bus_peak(&(struct bus){ out->ch, channels, NULL }) < QUIET_LEVEL;
 
-	for (size_t c = 0; c < chain->n_channels; c++) {
+	for (size_t c = 0; c < channels; c++) {
 		if (!ramp_rests_at(&chain->wet, 1))
 			curve_crossfade(chain->wet.curve, in->ch[c], out->ch[c]);
 		/* A zero's sign can depend on later samples of the tick; adding 0 makes it +0. */
+		UNROLL
 		for_each_vec(i)
 			store(out->ch[c] + i, load(out->ch[c] + i) + 0.f);
 	}

@@ -25,13 +25,14 @@ INLINE void gather(float *tick, size_t filled, const float *from, size_t frames)
 INLINE void play(struct clock *clock, const struct velour_io *io, size_t at, size_t frames)
 {
 	struct chain *chain = &clock->chain;
-	size_t n_channels = chain->n_channels, filled = clock->filled;
-	const union frames *result = &clock->in;
-	union frames out;
+	const uint8_t *lane = chain->layout.lane;
+	size_t n_channels = chain->layout.channels, filled = clock->filled;
+	const struct frames *result = &clock->in;
+	struct frames out;
 
 	/* All inputs are read before any output is written, since they may share buffers. */
 	for (size_t c = 0; c < n_channels; c++)
-		gather(clock->in.ch[c], filled, io->in[c] + at, frames);
+		gather(clock->in.ch[lane[c]], filled, io->in[c] + at, frames);
 	if (!chain_is_bypassed(chain)) {
 		bool has_side = io->side[0] && io->side[1];
 
@@ -41,7 +42,7 @@ INLINE void play(struct clock *clock, const struct velour_io *io, size_t at, siz
 		result = &out;
 	}
 	for (size_t c = 0; c < n_channels; c++)
-		copy(io->out[c] + at, result->ch[c] + filled, frames);
+		copy(io->out[c] + at, result->ch[lane[c]] + filled, frames);
 }
 
 void clock_run(struct clock *clock, const struct velour_io *io, size_t frames)

@@ -6,7 +6,7 @@
 
 struct clock {
 	struct chain chain;
-	union frames in;
+	struct frames in;
 	struct stereo side;
 	uint32_t filled; /* frames of this tick that have been played */
 	/* Clamped values, which the next tick takes over. */

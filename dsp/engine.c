@@ -7,7 +7,7 @@
 #include "dsp/base/denormals.h"
 #include "dsp/clock.h"
 #include "dsp/engine_internal.h"
-#include "dsp/suppress/sensitivity.h"
+#include "dsp/stages/suppress/sensitivity.h"
 
 struct velour {
 	struct clock clock;
@@ -30,42 +30,43 @@ static clock_run_fn *fastest_run(void)
 	return clock_run;
 }
 
-/* Lays an engine out behind `v`, and returns its whole size. With no `memory` it only counts. */
-static size_t lay_out(struct velour *v, char *memory, uint32_t rate, uint32_t channels)
+/* explicit_bzero() also touches every page, so that the audio thread takes no page faults. */
+static void *allocate(size_t size)
 {
-	struct pool pool = { memory, sizeof(*v) };
+	void *memory = aligned_alloc(POOL_ALIGNMENT, size);
 
-	/* At a rate that we cannot serve, a small engine stays in bypass. */
-	chain_init(&v->clock.chain, is_supported(rate) ? rate : VELOUR_MIN_RATE, channels, &pool);
-	return pool.used;
+	if (memory)
+		explicit_bzero(memory, size);
+	return memory;
 }
 
-/* explicit_bzero() also touches every page, so that the audio thread takes no page faults. */
-static struct velour *allocate(size_t size)
+/* One block holds the engine, its stages' states, and then their buffers. */
+static struct velour *lay_out(uint32_t rate, const struct velour_layout *layout)
 {
-	struct velour *v = aligned_alloc(POOL_ALIGNMENT, size);
+	size_t fixed = sizeof(struct velour) + slots_state_bytes(layout);
+	struct velour *v = allocate(fixed);
+	struct pool pool = { NULL, fixed };
 
-	if (v)
-		explicit_bzero(v, size);
+	if (!v)
+		return NULL;
+	chain_init(&v->clock.chain, rate, layout, (char *)(v + 1), &pool);
+	free(v);
+	v = allocate(pool.used);
+	if (!v)
+		return NULL;
+	pool = (struct pool){ (char *)v, fixed };
+	chain_init(&v->clock.chain, rate, layout, (char *)(v + 1), &pool);
 	return v;
 }
 
-struct velour *velour_new(uint32_t rate, uint32_t channels)
+struct velour *velour_new(uint32_t rate, const struct velour_layout *layout)
 {
-	struct velour *v =
-		channels >= 2 && channels <= VELOUR_MAX_CHANNELS ? allocate(sizeof(*v)) : NULL;
+	/* At a rate that we cannot serve, a small engine stays in bypass. */
+	struct velour *v = lay_out(is_supported(rate) ? rate : VELOUR_MIN_RATE, layout);
 	float defaults[VELOUR_N_PARAMS];
 
 	if (!v)
 		return NULL;
-
-	size_t size = lay_out(v, NULL, rate, channels);
-
-	free(v);
-	v = allocate(size);
-	if (!v)
-		return NULL;
-	lay_out(v, (char *)v, rate, channels);
 	v->run = fastest_run();
 	v->rate = rate;
 	velour_param_defaults(defaults);
@@ -76,7 +77,17 @@ struct velour *velour_new(uint32_t rate, uint32_t channels)
 
 void velour_free(struct velour *v)
 {
+	for (int id = 0; v && id < VELOUR_N_ASSETS; id++) {
+		velour_asset_free(v->clock.chain.assets[id].offered);
+		velour_asset_free(v->clock.chain.assets[id].present);
+		velour_asset_free(v->clock.chain.assets[id].replaced);
+	}
 	free(v);
+}
+
+uint32_t velour_count_faults(const struct velour *v)
+{
+	return v->clock.chain.slots.n_faults;
 }
 
 bool velour_use_baseline(struct velour *v)
@@ -113,6 +124,34 @@ void velour_reset(struct velour *v)
 	v->clock.changed = true;
 }
 
+void velour_skip_actions(struct velour *v, float count)
+{
+	action_skip_to(&v->clock.chain.action,
+	               (uint16_t)velour_param_clamp(VELOUR_ACTION_TRIGGER, count));
+}
+
+bool velour_offer_asset(struct velour *v, struct velour_asset *asset)
+{
+	struct asset_swap *swap = &v->clock.chain.assets[asset->id];
+
+	if (asset->rate != v->rate || swap->offered || swap->replaced)
+		return false;
+	swap->offered = asset;
+	v->clock.changed = true;
+	return true;
+}
+
+struct velour_asset *velour_collect_asset(struct velour *v, enum velour_asset_id id)
+{
+	struct asset_swap *swap = &v->clock.chain.assets[id];
+	struct velour_asset *replaced = swap->replaced;
+
+	if (!ramp_rests_at(&swap->fade, 1))
+		return NULL;
+	swap->replaced = NULL;
+	return replaced;
+}
+
 void velour_process(struct velour *v, const struct velour_io *io, size_t frames)
 {
 	uint64_t mode = float_mode_get();
@@ -122,25 +161,28 @@ void velour_process(struct velour *v, const struct velour_io *io, size_t frames)
 	float_mode_set(mode);
 }
 
-static uint32_t latency_of(uint32_t rate, const float *value, const struct action *action)
+static uint32_t latency_of(uint32_t rate, const struct controls *controls)
 {
-	bool delayed = is_supported(rate) && is_on(value, VELOUR_LIMITER_LOOKAHEAD) &&
-	               chain_is_wanted(value, action_is_up(action, value));
-
-	return delayed ? chain_latency_at(rate) : 0;
+	return is_supported(rate) && stages_are_wanted(controls) ? stages_latency(rate, controls)
+	                                                         : 0;
 }
 
 uint32_t velour_latency(const struct velour *v)
 {
-	return latency_of(v->rate, v->clock.value, &v->clock.chain.action);
+	struct controls controls = chain_controls(&v->clock.chain, v->clock.value);
+
+	controls.action_is_up = action_is_up(&v->clock.chain.action, v->clock.value);
+	return latency_of(v->rate, &controls);
 }
 
 uint32_t velour_latency_at(uint32_t rate, const float values[VELOUR_N_PARAMS])
 {
 	float value[VELOUR_N_PARAMS];
+	struct controls controls = { .value = value };
 
 	clamp_all(values, value);
-	return latency_of(rate, value, &(struct action){ 0 });
+	controls.action_is_up = action_is_up(&(struct action){ 0 }, value);
+	return latency_of(rate, &controls);
 }
 
 bool velour_idle(const struct velour *v)
@@ -148,24 +190,22 @@ bool velour_idle(const struct velour *v)
 	return !v->clock.chain.awake;
 }
 
-static float reduction_db(float *least_gain)
-{
-	float db = -20 * log10f(larger(*least_gain, 1e-6f));
-
-	*least_gain = 1;
-	return larger(db, 0);
-}
-
 void velour_read_meters(struct velour *v, struct velour_meters *meters)
 {
 	struct chain *chain = &v->clock.chain;
 
-	meters->limiter_db = reduction_db(&chain->least_limiter_gain);
-	meters->bass_db = reduction_db(&chain->least_bass_share);
-	meters->action = (float)chain->action.level;
-	for (size_t c = 0; c < 2; c++)
-		memcpy(meters->suppress_db[c], suppressor_cut(&chain->suppressor, c),
-		       sizeof(meters->suppress_db[c]));
+	*meters = (struct velour_meters){ 0 };
+	meters->value[VELOUR_METER_ACTION] = (float)chain->action.level;
+	slots_read_meters(&chain->slots, meters->value);
+}
+
+struct velour_meters velour_resting_meters(void)
+{
+	struct velour_meters meters = { 0 };
+
+	for (uint32_t cell = 0; cell < VELOUR_N_CELLS; cell++)
+		meters.value[VELOUR_METER_SUPPRESS_HZ + cell] = velour_cell_hz(cell);
+	return meters;
 }
 
 float velour_cell_hz(uint32_t cell)

@@ -1,4 +1,4 @@
-params_lib = static_library('velour-params', 'params.c',
+params_lib = static_library('velour-params', 'layout.c', 'params.c',
   include_directories: top_inc,
   gnu_symbol_visibility: 'hidden',
   pic: true,
@@ -13,24 +13,19 @@ core_sources = files(
   'base/filter.c',
   'base/lookahead.c',
   'base/regrid.c',
-  'bass.c',
   'chain.c',
-  'chorus.c',
   'clock.c',
-  'limiter.c',
-  'room.c',
-  'suppress/convolver.c',
-  'suppress/design.c',
-  'suppress/detector.c',
-  'suppress/sensitivity.c',
-  'suppress/spectrum.c',
-  'suppress/suppressor.c',
-  'suppress/tuning.c',
-  'tank.c',
-  'true_peak.c',
+  'slots.c',
 )
+# Each stage's folder adds its own sources.
+foreach line : import('fs').read('stages.def').split('\n')
+  if line.startswith('#include "dsp/stages/')
+    subdir('stages' / line.split('/')[2])
+  endif
+endforeach
 core_args = ['-fno-math-errno', '-Wdouble-promotion']
 
+engine_sources = files('asset.c', 'engine.c')
 baseline_args = []
 other_copies = []
 if host_machine.cpu_family() == 'x86_64'
@@ -43,7 +38,7 @@ if host_machine.cpu_family() == 'x86_64'
   )
 endif
 
-dsp_lib = static_library('velour-dsp', 'engine.c', core_sources,
+dsp_lib = static_library('velour-dsp', engine_sources, core_sources,
   c_args: core_args + baseline_args,
   link_with: other_copies,
   dependencies: params_dep,

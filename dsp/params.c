@@ -13,19 +13,46 @@
 #define LAST_INDEX(...) ((int)(sizeof(NAMES(__VA_ARGS__)) / sizeof(const char *)) - 2)
 
 const struct velour_param_info velour_params[VELOUR_N_PARAMS] = {
-#define PARAM(id, key, kind, min, def, max, unit, flags, help)                                     \
-	{                                                                                          \
-		key,          VELOUR_KIND_##kind,                                                  \
-		(float)(min), (float)(def),                                                        \
-		(float)(max), unit,                                                                \
-		flags,        help,                                                                \
-		NULL                                                                               \
-	},
-#define CHOICE(id, key, def, flags, help, ...)                                                     \
-	{ key,  VELOUR_KIND_CHOICE, 0, def, LAST_INDEX(__VA_ARGS__), "", flags,                    \
-	  help, NAMES(__VA_ARGS__) },
-#include "dsp/params.def"
+/* clang-format off */
+#define PARAM(port, id, key, kind, min, def, max, unit, flags, help) \
+	{ key, VELOUR_KIND_##kind, (float)(min), (float)(def), (float)(max), unit, flags, port, help, NULL },
+#define CHOICE(port, id, key, def, flags, help, ...) \
+	{ key, VELOUR_KIND_CHOICE, 0, def, LAST_INDEX(__VA_ARGS__), "", flags, port, help, NAMES(__VA_ARGS__) },
+/* clang-format on */
+#include "dsp/table.h"
 };
+
+const struct velour_asset_info velour_assets[VELOUR_ASSET_SLOTS] = {
+#define ASSET(id, key, flags, help) { key, flags, help },
+#include "dsp/table.h"
+	{ 0 },
+};
+
+const struct velour_meter_info velour_meter_table[] = {
+#define METER(id, key, label, unit, empty, full)                                                   \
+	{ key, VELOUR_METER_##id, 1, label, unit, empty, full },
+#define CURVE(id, key, count) { key, VELOUR_METER_##id, count, NULL, NULL, 0, 0 },
+#include "dsp/table.h"
+	{ 0 },
+};
+
+bool velour_param_is_unused(enum velour_param id, float value)
+{
+	return velour_params[id].flags & VELOUR_SPARSE &&
+	       velour_param_clamp(id, value) == velour_params[id].def;
+}
+
+int velour_param_switch(enum velour_param id)
+{
+	const char *key = velour_params[id].key;
+	size_t length = strcspn(key, ".");
+
+	for (int other = 0; other < VELOUR_N_PARAMS; other++)
+		if (strncmp(velour_params[other].key, key, length) == 0 &&
+		    strcmp(velour_params[other].key + length, ".enabled") == 0)
+			return other;
+	return -ENOENT;
+}
 
 int velour_param_find(const char *key)
 {

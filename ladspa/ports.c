@@ -3,13 +3,6 @@
 
 #include <math.h>
 
-static const char *const input_names[VELOUR_MAX_CHANNELS] = {
-	"in_l", "in_r", "in_3", "in_4", "in_5", "in_6", "in_7", "in_8",
-};
-static const char *const output_names[VELOUR_MAX_CHANNELS] = {
-	"out_l", "out_r", "out_3", "out_4", "out_5", "out_6", "out_7", "out_8",
-};
-
 static LADSPA_PortRangeHintDescriptor default_hint(const struct velour_param_info *info)
 {
 	static const LADSPA_PortRangeHintDescriptor by_quarter[] = {
@@ -57,37 +50,50 @@ static LADSPA_PortRangeHint range_hint(const struct velour_param_info *info)
 	};
 }
 
-static uint32_t add(struct ports *ports, uint32_t at, LADSPA_PortDescriptor kind, const char *name)
+static uint32_t add(struct ports *ports, LADSPA_PortDescriptor kind, const char *name)
 {
-	ports->kinds[at] = kind;
-	ports->names[at] = name;
-	return at + 1;
+	ports->kinds[ports->count] = kind;
+	ports->names[ports->count] = name;
+	return ports->count++;
 }
 
-void ports_init(struct ports *ports, uint32_t channels, bool sidechain)
+static void add_control(struct ports *ports, int id)
 {
-	uint32_t at = 0;
+	struct velour_param_info info = { .kind = VELOUR_KIND_CHOICE,
+		                          .min = POSITION_UNUSED,
+		                          .def = POSITION_USUAL,
+		                          .max = POSITION_HIGHEST };
 
-	ports->channels = channels;
-	for (uint32_t c = 0; c < channels; c++)
-		at = add(ports, at, LADSPA_PORT_AUDIO | LADSPA_PORT_INPUT, input_names[c]);
-	for (uint32_t c = 0; c < channels; c++)
-		at = add(ports, at, LADSPA_PORT_AUDIO | LADSPA_PORT_OUTPUT, output_names[c]);
+	if (id < VELOUR_N_PARAMS)
+		info = velour_params[id];
+	else
+		info.key = ladspa_position_controls[id - VELOUR_N_PARAMS];
+	ports->hints[ports->count] = range_hint(&info);
+	ports->of_control[id] = add(ports, LADSPA_PORT_CONTROL | LADSPA_PORT_INPUT, info.key);
+}
 
-	ports->first_side = at;
-	if (sidechain) {
-		at = add(ports, at, LADSPA_PORT_AUDIO | LADSPA_PORT_INPUT, "side_l");
-		at = add(ports, at, LADSPA_PORT_AUDIO | LADSPA_PORT_INPUT, "side_r");
+void ports_init(struct ports *ports, const struct ladspa_label *label)
+{
+	int ids[LADSPA_MAX_CONTROLS];
+	size_t n_controls = ladspa_list_controls(label, ids);
+
+	ports->label = label;
+	for (uint32_t c = 0; c < label->channels; c++)
+		add(ports, LADSPA_PORT_AUDIO | LADSPA_PORT_INPUT, label->inputs[c]);
+	for (uint32_t c = 0; c < label->channels; c++)
+		add(ports, LADSPA_PORT_AUDIO | LADSPA_PORT_OUTPUT, label->outputs[c]);
+
+	ports->first_side = ports->count;
+	for (uint32_t c = label->channels; label->inputs[c]; c++)
+		add(ports, LADSPA_PORT_AUDIO | LADSPA_PORT_INPUT, label->inputs[c]);
+
+	ports->first_control = ports->count;
+	for (size_t i = 0; i < n_controls; i++) {
+		if (i == LADSPA_CONTROLS_BEFORE_LATENCY)
+			ports->latency =
+				add(ports, LADSPA_PORT_CONTROL | LADSPA_PORT_OUTPUT, "latency");
+		add_control(ports, ids[i]);
 	}
-
-	ports->first_control = at;
-	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
-		ports->hints[at] = range_hint(&velour_params[id]);
-		at = add(ports, at, LADSPA_PORT_CONTROL | LADSPA_PORT_INPUT, velour_params[id].key);
-	}
-
 	/* sox wants a default for every control, outputs included. */
-	ports->latency = at;
-	ports->hints[at].HintDescriptor = LADSPA_HINT_DEFAULT_0;
-	add(ports, at, LADSPA_PORT_CONTROL | LADSPA_PORT_OUTPUT, "latency");
+	ports->hints[ports->latency].HintDescriptor = LADSPA_HINT_DEFAULT_0;
 }

@@ -1,22 +1,20 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * The ports of one label, in this order: inputs, outputs, sidechain inputs, one control for each
- * row of the parameter table, and the `latency` output.
- */
+/* The ports of one label, in this order: inputs, outputs, sidechain inputs, controls. */
 #pragma once
 
 #include <ladspa.h>
 
-#include "dsp/engine.h"
+#include "ladspa/labels.h"
 
-#define MAX_PORTS (2 * VELOUR_MAX_CHANNELS + 2 + VELOUR_N_PARAMS + 1)
+#define MAX_PORTS (2 * LADSPA_MAX_CHANNELS + 2 + LADSPA_MAX_CONTROLS + 1)
 
 struct ports {
-	uint32_t channels;
-	uint32_t first_side, first_control, latency;
+	const struct ladspa_label *label;
+	uint32_t count, first_side, first_control, latency;
+	uint32_t of_control[LADSPA_MAX_CONTROLS];
 	LADSPA_PortDescriptor kinds[MAX_PORTS];
 	const char *names[MAX_PORTS];
 	LADSPA_PortRangeHint hints[MAX_PORTS];
 };
 
-void ports_init(struct ports *ports, uint32_t channels, bool sidechain);
+void ports_init(struct ports *ports, const struct ladspa_label *label);

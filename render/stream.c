@@ -32,6 +32,28 @@ static int open_inputs(struct stream *s, const struct options *options, struct f
 	return res;
 }
 
+/* WAV's order for each number of channels. Those past the engine's limit pass unchanged. */
+static struct velour_layout usual_layout(size_t channels)
+{
+	static const char *const usual[][8] = {
+		[3] = { "FL", "FR", "FC" },
+		[4] = { "FL", "FR", "RL", "RR" },
+		[5] = { "FL", "FR", "FC", "RL", "RR" },
+		[6] = { "FL", "FR", "FC", "LFE", "RL", "RR" },
+		[7] = { "FL", "FR", "FC", "LFE", "RC", "SL", "SR" },
+		[8] = { "FL", "FR", "FC", "LFE", "RL", "RR", "SL", "SR" },
+	};
+	enum velour_position positions[VELOUR_MAX_CHANNELS] = { VELOUR_POSITION_UNKNOWN };
+	struct velour_layout layout = VELOUR_STEREO;
+
+	for (size_t c = 0; channels > 2 && channels <= 8 && c < channels; c++)
+		positions[c] = velour_position_of(usual[channels][c]);
+	velour_layout_init(&layout, positions,
+	                   channels < VELOUR_MAX_CHANNELS ? (uint32_t)channels
+	                                                  : VELOUR_MAX_CHANNELS);
+	return layout;
+}
+
 int stream_open(struct stream *s, const struct options *options, struct fault *fault)
 {
 	*s = (struct stream){ .wants_tail = options->tail };
@@ -41,7 +63,8 @@ int stream_open(struct stream *s, const struct options *options, struct fault *f
 
 	if (res < 0)
 		return res;
-	s->engine = velour_new(rate, 2);
+	s->layout = usual_layout((size_t)s->input.info.channels);
+	s->engine = velour_new(rate, &s->layout);
 	if (!s->engine)
 		return fault_cannot(fault, -ENOMEM, "process", options->input);
 	velour_set(s->engine, options->values);
@@ -73,17 +96,17 @@ void stream_close(struct stream *s)
 	free(s->side_frames);
 }
 
-/* Reads a block into `frames` and copies its front pair, or its one channel twice, to `pair`. */
-static int read_pair(struct input *input, float *frames, float pair[2][BLOCK_FRAMES],
-                     struct fault *fault)
+/* Reads a block into `frames`, and its first `count` channels into `planes`. Mono fills them all.
+ */
+static int read_planes(struct input *input, float *frames, float (*planes)[BLOCK_FRAMES],
+                       size_t count, struct fault *fault)
 {
 	size_t channels = (size_t)input->info.channels;
 	int res = input_read(input, frames, BLOCK_FRAMES, fault);
 
-	for (size_t i = 0; i < BLOCK_FRAMES; i++) {
-		pair[0][i] = frames[i * channels];
-		pair[1][i] = frames[i * channels + (channels > 1)];
-	}
+	for (size_t c = 0; c < count; c++)
+		for (size_t i = 0; i < BLOCK_FRAMES; i++)
+			planes[c][i] = frames[i * channels + (channels > 1 ? c : 0)];
 	return res;
 }
 
@@ -97,8 +120,8 @@ static size_t keep(const struct stream *s, bool ringing, size_t *first)
 	return ringing || left > BLOCK_FRAMES ? BLOCK_FRAMES : left > 0 ? (size_t)left : 0;
 }
 
-/* Puts the processed pair back among the other channels, and passes the frames on. */
-static int deliver(struct stream *s, float pair[2][BLOCK_FRAMES], size_t first, size_t end,
+/* Puts the processed channels in the place of the input's, and passes the frames on. */
+static int deliver(struct stream *s, float (*planes)[BLOCK_FRAMES], size_t first, size_t end,
                    struct fault *fault)
 {
 	size_t channels = (size_t)s->input.info.channels;
@@ -106,16 +129,9 @@ static int deliver(struct stream *s, float pair[2][BLOCK_FRAMES], size_t first, 
 
 	if (s->survey.before)
 		spectrum_add(s->survey.before, frames, channels, end - first);
-	for (size_t i = first; i < end; i++) {
-		float *frame = s->frames + i * channels;
-
-		if (channels == 1) {
-			frame[0] = (float)(((double)pair[0][i] + pair[1][i]) / 2);
-		} else {
-			frame[0] = pair[0][i];
-			frame[1] = pair[1][i];
-		}
-	}
+	for (size_t c = 0; c < s->layout.channels; c++)
+		for (size_t i = first; i < end; i++)
+			s->frames[i * channels + c] = planes[c][i];
 	if (s->survey.after) {
 		spectrum_add(s->survey.after, frames, channels, end - first);
 		survey_add_cut(&s->survey, s->engine, end - first);
@@ -134,12 +150,15 @@ static bool is_ringing(const struct stream *s)
 int stream_step(struct stream *s, struct fault *fault)
 {
 	size_t channels = (size_t)s->input.info.channels;
-	float pair[2][BLOCK_FRAMES], side[2][BLOCK_FRAMES];
-	struct velour_io io = { .in = { pair[0], pair[1] }, .out = { pair[0], pair[1] } };
-	int res = read_pair(&s->input, s->frames + s->latency * channels, pair, fault);
+	float planes[VELOUR_MAX_CHANNELS][BLOCK_FRAMES], side[2][BLOCK_FRAMES];
+	struct velour_io io = { 0 };
+	int res = read_planes(&s->input, s->frames + s->latency * channels, planes,
+	                      s->layout.channels, fault);
 
+	for (size_t c = 0; c < s->layout.channels; c++)
+		io.in[c] = io.out[c] = planes[c];
 	if (res >= 0 && s->sidechain.file) {
-		res = read_pair(&s->sidechain, s->side_frames, side, fault);
+		res = read_planes(&s->sidechain, s->side_frames, side, 2, fault);
 		io.side[0] = side[0];
 		io.side[1] = side[1];
 	}
@@ -150,7 +169,7 @@ int stream_step(struct stream *s, struct fault *fault)
 	bool ringing = is_ringing(s);
 	size_t first, end = keep(s, ringing, &first);
 
-	if (first < end && (res = deliver(s, pair, first, end, fault)) < 0)
+	if (first < end && (res = deliver(s, planes, first, end, fault)) < 0)
 		return res;
 	memmove(s->frames, s->frames + BLOCK_FRAMES * channels,
 	        s->latency * channels * sizeof(float));

@@ -2,6 +2,7 @@
 /* Runs the engine over a file, a block at a time, and takes its delay out. */
 #pragma once
 
+#include "dsp/layout.h"
 #include "render/input.h"
 #include "render/options.h"
 #include "render/output.h"
@@ -14,10 +15,11 @@ struct stream {
 	struct output output;
 	struct survey survey;
 
+	struct velour_layout layout;
 	struct velour *engine;
 	bool wants_tail;
 	size_t latency;
-	/* The input's last `latency` frames, which wait for their processed pair, then a block. */
+	/* The input's last `latency` frames, which wait for their processed form, then a block. */
 	float *frames;
 	float *side_frames;
 	sf_count_t position; /* frames that the engine has had */

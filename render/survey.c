@@ -46,9 +46,10 @@ void survey_add_cut(struct survey *survey, struct velour *engine, size_t frames)
 		float share = (float)taken / (float)(had + taken);
 
 		for (size_t cell = 0; cell < VELOUR_N_CELLS; cell++)
-			row[cell] = (1 - share) * row[cell] +
-			            share * fmaxf(meters.suppress_db[0][cell],
-			                          meters.suppress_db[1][cell]);
+			row[cell] =
+				(1 - share) * row[cell] +
+				share * fmaxf(meters.value[VELOUR_METER_SUPPRESS_FIRST + cell],
+			                      meters.value[VELOUR_METER_SUPPRESS_SECOND + cell]);
 		survey->n_frames += taken;
 		frames -= taken;
 	}

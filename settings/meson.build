@@ -2,7 +2,7 @@ if not get_option('controller') and not get_option('render')
   subdir_done()
 endif
 
-settings_sources = files('preset.c', 'preset-format.c', 'value.c')
+settings_sources = files('layers.c', 'preset.c', 'preset-format.c', 'value.c')
 settings_needs = [base_dep, params_dep, dependency('inih')]
 
 # velour-render needs only values and presets.

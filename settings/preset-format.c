@@ -184,7 +184,8 @@ char *preset_format(const struct preset *preset)
 		const struct velour_param_info *info = &velour_params[id];
 		float value = preset->values[id];
 
-		if (preset_holds(id) && (!(info->flags & VELOUR_BAND) || value != info->def))
+		if (preset_holds(id) &&
+		    (!(info->flags & (VELOUR_BAND | VELOUR_SPARSE)) || value != info->def))
 			fprintf(out, "%s = %s\n", info->key,
 			        value_format_with_unit(id, value).text);
 	}

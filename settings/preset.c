@@ -17,7 +17,7 @@
 
 bool preset_holds(enum velour_param id)
 {
-	return id != VELOUR_ENABLED && !(velour_params[id].flags & VELOUR_UNSAVED);
+	return velour_scope_of(velour_params[id].flags) == VELOUR_SCOPE_PRESET;
 }
 
 void preset_apply(const struct preset *preset, float values[VELOUR_N_PARAMS])

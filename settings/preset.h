@@ -26,7 +26,7 @@ struct preset_list {
 	size_t count;
 };
 
-/* False for `enabled` and the keys of the moment, which loading a preset leaves alone. */
+/* False for the rows of other scopes, which loading a preset leaves alone. */
 bool preset_holds(enum velour_param id);
 
 /* -EINVAL for a name that is a path or can't be a file's, -ENOENT for an unknown one. */

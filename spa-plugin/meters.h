@@ -10,18 +10,10 @@
 #define METERS_LEASE_MS 3000
 #define METERS_PERIOD_MS 50
 
-/* Floats */
+/* The host's own meters, all Floats. The stages' are in velour_meter_table. */
 #define METERS_INPUT_LEFT "input.left"
 #define METERS_INPUT_RIGHT "input.right"
 #define METERS_OUTPUT_LEFT "output.left"
 #define METERS_OUTPUT_RIGHT "output.right"
 #define METERS_FLOOR_DBFS (-120.0f)
-#define METERS_LIMITER "limiter"
-#define METERS_BASS "bass"
-#define METERS_ACTION "action"
 #define METERS_LOAD "load"
-
-/* Arrays of VELOUR_N_CELLS Floats */
-#define METERS_SUPPRESS_FIRST "suppress.first"
-#define METERS_SUPPRESS_SECOND "suppress.second"
-#define METERS_SUPPRESS_HZ "suppress.hz"

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "spa-plugin/props.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include <spa/param/param.h>
@@ -8,15 +9,13 @@
 #include <spa/pod/iter.h>
 #include <spa/utils/string.h>
 
-#include "spa-plugin/interface.h"
+#define NAME_BYTES (PROPS_MAX_PREFIX_BYTES + 64)
 
-#define NAME_BYTES 64
-
-static void add_name(struct spa_pod_builder *b, enum velour_param id)
+static void add_name(struct spa_pod_builder *b, const char *prefix, enum velour_param id)
 {
 	char name[NAME_BYTES];
 
-	snprintf(name, sizeof(name), CONTROL_PREFIX "%s", velour_params[id].key);
+	snprintf(name, sizeof(name), "%s%s", prefix, velour_params[id].key);
 	spa_pod_builder_string(b, name);
 }
 
@@ -42,7 +41,7 @@ struct spa_pod *props_build_info(struct spa_pod_builder *b, enum velour_param id
 
 	spa_pod_builder_push_object(b, &object, SPA_TYPE_OBJECT_PropInfo, SPA_PARAM_PropInfo);
 	spa_pod_builder_prop(b, SPA_PROP_INFO_name, 0);
-	add_name(b, id);
+	add_name(b, CONTROL_PREFIX, id);
 	spa_pod_builder_prop(b, SPA_PROP_INFO_description, 0);
 	spa_pod_builder_string(b, param->help);
 	spa_pod_builder_prop(b, SPA_PROP_INFO_type, 0);
@@ -58,75 +57,129 @@ struct spa_pod *props_build_info(struct spa_pod_builder *b, enum velour_param id
 	return spa_pod_builder_pop(b, &object);
 }
 
-struct spa_pod *props_build(struct spa_pod_builder *b, const float values[VELOUR_N_PARAMS])
+void props_begin(struct props_writer *writer, struct spa_pod_builder *builder)
 {
-	struct spa_pod_frame object, params;
-
-	spa_pod_builder_push_object(b, &object, SPA_TYPE_OBJECT_Props, SPA_PARAM_Props);
-	spa_pod_builder_prop(b, SPA_PROP_params, 0);
-	spa_pod_builder_push_struct(b, &params);
-	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
-		add_name(b, id);
-		add_value(b, id, values[id]);
-	}
-	spa_pod_builder_pop(b, &params);
-	return spa_pod_builder_pop(b, &object);
+	writer->builder = builder;
+	spa_pod_builder_push_object(builder, &writer->object, SPA_TYPE_OBJECT_Props,
+	                            SPA_PARAM_Props);
+	spa_pod_builder_prop(builder, SPA_PROP_params, 0);
+	spa_pod_builder_push_struct(builder, &writer->list);
 }
 
-static bool get_number(const struct spa_pod *pod, float *value)
+void props_add_bool(struct props_writer *writer, const char *name, bool value)
 {
+	spa_pod_builder_string(writer->builder, name);
+	spa_pod_builder_bool(writer->builder, value);
+}
+
+void props_add_float(struct props_writer *writer, const char *name, float value)
+{
+	spa_pod_builder_string(writer->builder, name);
+	spa_pod_builder_float(writer->builder, value);
+}
+
+void props_add_text(struct props_writer *writer, const char *name, const char *text)
+{
+	spa_pod_builder_string(writer->builder, name);
+	spa_pod_builder_string(writer->builder, text);
+}
+
+void props_add_curve(struct props_writer *writer, const char *name, const float *curve,
+                     uint32_t count)
+{
+	spa_pod_builder_string(writer->builder, name);
+	spa_pod_builder_array(writer->builder, sizeof(float), SPA_TYPE_Float, count, curve);
+}
+
+struct spa_pod *props_end(struct props_writer *writer)
+{
+	spa_pod_builder_pop(writer->builder, &writer->list);
+	return spa_pod_builder_pop(writer->builder, &writer->object);
+}
+
+struct spa_pod *props_build(struct spa_pod_builder *b, const char *prefix,
+                            const float values[VELOUR_N_PARAMS])
+{
+	struct props_writer writer;
+
+	props_begin(&writer, b);
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
+		if (isnan(values[id]))
+			continue;
+		add_name(b, prefix, id);
+		add_value(b, id, values[id]);
+	}
+	return props_end(&writer);
+}
+
+static float number_in(const struct spa_pod *pod)
+{
+	float value;
 	double real;
 	int32_t whole;
 	int64_t wide;
 	bool flag;
 
+	if (spa_pod_get_float(pod, &value) == 0)
+		return value;
 	if (spa_pod_get_double(pod, &real) == 0)
-		*value = (float)real;
-	else if (spa_pod_get_int(pod, &whole) == 0)
-		*value = (float)whole;
-	else if (spa_pod_get_long(pod, &wide) == 0)
-		*value = (float)wide;
-	else if (spa_pod_get_bool(pod, &flag) == 0)
-		*value = flag;
-	else
-		return spa_pod_get_float(pod, value) == 0;
+		return (float)real;
+	if (spa_pod_get_int(pod, &whole) == 0)
+		return (float)whole;
+	if (spa_pod_get_long(pod, &wide) == 0)
+		return (float)wide;
+	return spa_pod_get_bool(pod, &flag) == 0 ? (float)flag : NAN;
+}
+
+struct props_reader props_open(const struct spa_pod *props)
+{
+	const struct spa_pod_prop *params = spa_pod_find_prop(props, NULL, SPA_PROP_params);
+
+	if (!params || !spa_pod_is_struct(&params->value))
+		return (struct props_reader){ 0 };
+	return (struct props_reader){ &params->value, SPA_POD_BODY_CONST(&params->value) };
+}
+
+static const struct spa_pod *next_item(struct props_reader *reader)
+{
+	const struct spa_pod *item = reader->next;
+
+	if (!item || !spa_pod_is_inside(SPA_POD_BODY_CONST(reader->list),
+	                                SPA_POD_BODY_SIZE(reader->list), item))
+		return NULL;
+	reader->next = spa_pod_next(item);
+	return item;
+}
+
+bool props_next(struct props_reader *reader, struct prop *prop)
+{
+	const struct spa_pod *name = next_item(reader), *value = next_item(reader);
+
+	*prop = (struct prop){ 0 };
+	if (!value || spa_pod_get_string(name, &prop->name) < 0)
+		return false;
+	prop->number = number_in(value);
+	spa_pod_get_string(value, &prop->text);
+	if (spa_pod_is_array(value) && SPA_POD_ARRAY_VALUE_TYPE(value) == SPA_TYPE_Float &&
+	    SPA_POD_ARRAY_VALUE_SIZE(value) == sizeof(float))
+		prop->curve = spa_pod_get_array(value, &prop->count);
 	return true;
 }
 
-void props_for_each(const struct spa_pod *props,
-                    void (*found)(void *data, const char *name, float value), void *data)
+unsigned props_parse(const struct spa_pod *props, const char *prefix, float values[VELOUR_N_PARAMS])
 {
-	const struct spa_pod_prop *params = spa_pod_find_prop(props, NULL, SPA_PROP_params);
-	const struct spa_pod *item;
-	const char *name = NULL;
-	float value;
+	struct props_reader reader = props_open(props);
+	size_t skip = strlen(prefix);
+	unsigned count = 0;
 
-	if (!params || !spa_pod_is_struct(&params->value))
-		return;
-	SPA_POD_STRUCT_FOREACH(&params->value, item) {
-		if (!name) {
-			if (spa_pod_get_string(item, &name) < 0)
-				return;
+	for (struct prop prop; props_next(&reader, &prop);) {
+		int id = strncmp(prop.name, prefix, skip) == 0 ? velour_param_find(prop.name + skip)
+		                                               : -ENOENT;
+
+		if (id < 0 || isnan(prop.number))
 			continue;
-		}
-		if (get_number(item, &value))
-			found(data, name, value);
-		name = NULL;
+		values[id] = velour_param_clamp((enum velour_param)id, prop.number);
+		count++;
 	}
-}
-
-static void take_control(void *data, const char *name, float value)
-{
-	float *values = data;
-	int id = spa_strstartswith(name, CONTROL_PREFIX)
-	                 ? velour_param_find(name + strlen(CONTROL_PREFIX))
-	                 : -ENOENT;
-
-	if (id >= 0)
-		values[id] = velour_param_clamp((enum velour_param)id, value);
-}
-
-void props_parse(const struct spa_pod *props, float values[VELOUR_N_PARAMS])
-{
-	props_for_each(props, take_control, values);
+	return count;
 }

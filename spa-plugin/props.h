@@ -1,17 +1,58 @@
 /* SPDX-License-Identifier: MIT */
-/* The parameter table as SPA's PropInfo and Props, in the form that filter-chain uses. */
+/*
+ * Reads and writes Props of the form `params = [ "velour:KEY" value ... ]`, as filter-chain has
+ * them, and the parameter table as PropInfo. It needs only SPA's headers.
+ */
 #pragma once
 
 #include <spa/pod/builder.h>
 
 #include "dsp/params.h"
 
+/* In filter-chain, this is the name of the graph's node. */
+#define CONTROL_PREFIX "velour:"
+#define PROPS_MAX_PREFIX_BYTES 256
+/* Enough for every row under a prefix of this length. */
+#define PROPS_BYTES_FOR(prefix_length) (VELOUR_N_PARAMS * (72 + (prefix_length)) + 256)
+#define PROPS_BYTES PROPS_BYTES_FOR(sizeof(CONTROL_PREFIX))
+
+/* One name with its value. The pointers are into the pod. */
+struct prop {
+	const char *name;
+	float number;       /* of any numeric type or a boolean; else NAN */
+	const char *text;   /* or NULL */
+	const float *curve; /* an array of floats, or NULL */
+	uint32_t count;     /* of `curve` */
+};
+
+struct props_reader {
+	const struct spa_pod *list, *next;
+};
+
+/* Takes any pod. One with no `params` has no items. */
+struct props_reader props_open(const struct spa_pod *props);
+bool props_next(struct props_reader *reader, struct prop *prop);
+
+/* Takes the rows that `props` names under `prefix`, clamped, and returns how many there were. */
+unsigned props_parse(const struct spa_pod *props, const char *prefix,
+                     float values[VELOUR_N_PARAMS]);
+
+struct props_writer {
+	struct spa_pod_builder *builder;
+	struct spa_pod_frame object, list;
+};
+
+void props_begin(struct props_writer *writer, struct spa_pod_builder *builder);
+void props_add_bool(struct props_writer *writer, const char *name, bool value);
+void props_add_float(struct props_writer *writer, const char *name, float value);
+void props_add_text(struct props_writer *writer, const char *name, const char *text);
+void props_add_curve(struct props_writer *writer, const char *name, const float *curve,
+                     uint32_t count);
+/* NULL if the builder was too small. */
+struct spa_pod *props_end(struct props_writer *writer);
+
+/* Props with each row whose value is not NAN. */
+struct spa_pod *props_build(struct spa_pod_builder *b, const char *prefix,
+                            const float values[VELOUR_N_PARAMS]);
+
 struct spa_pod *props_build_info(struct spa_pod_builder *b, enum velour_param id);
-struct spa_pod *props_build(struct spa_pod_builder *b, const float values[VELOUR_N_PARAMS]);
-
-/* Calls `found` for each name in the `params` of any pod that has a number or a boolean. */
-void props_for_each(const struct spa_pod *props,
-                    void (*found)(void *data, const char *name, float value), void *data);
-
-/* Takes the controls that `props` names, clamped. Other names may be PipeWire's own. */
-void props_parse(const struct spa_pod *props, float values[VELOUR_N_PARAMS]);

@@ -5,6 +5,7 @@ endif
 cmocka_dep = dependency('cmocka')
 
 subdir('unit/dsp')
+subdir('unit/table')
 subdir('unit/settings')
 subdir('unit/lint')
 subdir('unit/spa')

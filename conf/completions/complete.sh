@@ -8,6 +8,12 @@ keys() {
 END
 }
 
+switches() {
+	cat <<'END'
+%switches
+END
+}
+
 # command|what its arguments are|its options|help
 commands() {
 	cat <<'END'
@@ -59,7 +65,7 @@ lines() {
 # offer KIND, offer key SUFFIX, or offer value KEY
 offer() {
 	case $1 in
-	effect) echo bass room chorus suppress action | lines ;;
+	effect) switches ;;
 	key) keys | awk -F '|' -v end="${2:-}" '{ print $1 end "\t" $3 }' ;;
 	value) keys | field "$2" 2 | lines ;;
 	preset) velourctl preset list | sed -E 's/  +(\* )?/\t/' ;;

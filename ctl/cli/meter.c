@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "ctl/cli/cli.h"
+#include "dsp/params.h"
 #include "spa-plugin/meters.h"
 
 #define MIN_COLUMNS 40
@@ -13,28 +14,27 @@
 #define MARGIN 14 /* for the labels */
 #define CURVE_ROWS 8
 #define DB_PER_ROW 3.0
-#define LEVEL_FLOOR_DB (-60.0)
+#define LEVEL_FLOOR_DB (-60.f)
+#define CURVE_HZ "suppress.hz"
+#define FRAME_BYTES 65536
 
-static const struct bar {
-	const char *label, *key, *unit;
-	double empty, full, scale;
-} bars[] = {
-	{ "input L", METERS_INPUT_LEFT, "dBFS", LEVEL_FLOOR_DB, 0, 1 },
-	{ "input R", METERS_INPUT_RIGHT, "dBFS", LEVEL_FLOOR_DB, 0, 1 },
-	{ "output L", METERS_OUTPUT_LEFT, "dBFS", LEVEL_FLOOR_DB, 0, 1 },
-	{ "output R", METERS_OUTPUT_RIGHT, "dBFS", LEVEL_FLOOR_DB, 0, 1 },
-	{ "limiter", METERS_LIMITER, "dB", 0, 12, 1 },
-	{ "bass held", METERS_BASS, "dB", 0, 20, 1 },
-	{ "action", METERS_ACTION, "%", 0, 1, 100 },
-	{ "DSP load", METERS_LOAD, "%", 0, 1, 100 },
+/* Those of the host. The stages' own follow them. */
+static const struct velour_meter_info host_meters[] = {
+	{ .key = METERS_INPUT_LEFT, .label = "input L", .unit = "dBFS", .empty = LEVEL_FLOOR_DB },
+	{ .key = METERS_INPUT_RIGHT, .label = "input R", .unit = "dBFS", .empty = LEVEL_FLOOR_DB },
+	{ .key = METERS_OUTPUT_LEFT, .label = "output L", .unit = "dBFS", .empty = LEVEL_FLOOR_DB },
+	{ .key = METERS_OUTPUT_RIGHT,
+	  .label = "output R",
+	  .unit = "dBFS",
+	  .empty = LEVEL_FLOOR_DB },
+	{ .key = METERS_LOAD, .label = "DSP load", .unit = "%", .full = 1 },
+	{ 0 },
 };
-
-/* The bars, a gap, the curve, its scale and its deepest point. */
-#define FRAME_ROWS ((int)N_ITEMS(bars) + 1 + CURVE_ROWS + 2)
 
 struct display {
 	struct cli *cli;
-	bool is_terminal, drawn, stop;
+	bool is_terminal, stop;
+	int rows; /* of the frame on the screen */
 };
 
 static int drawing_width(void)
@@ -46,19 +46,20 @@ static int drawing_width(void)
 	return (int)fmin(fmax(columns, MIN_COLUMNS), MAX_COLUMNS) - MARGIN - 1;
 }
 
-static void end_row(const struct display *display)
+static void end_row(struct display *display)
 {
+	display->rows++;
 	puts(display->is_terminal ? "\033[K" : "");
 }
 
-static void draw_bar(const struct bar *bar, double value, int width)
+static void draw_bar(const struct velour_meter_info *bar, double value, int width)
 {
 	double filled = (value - bar->empty) / (bar->full - bar->empty) * width;
 
 	printf("%-*s", MARGIN, bar->label);
 	for (int x = 0; x < width; x++)
 		fputs(x + 0.5 < filled ? "█" : "·", stdout);
-	printf(" %6.1f %s", value * bar->scale, bar->unit);
+	printf(" %6.1f %s", same(bar->unit, "%") ? 100 * value : value, bar->unit);
 }
 
 static double item(json_object *readings, const char *curve, size_t cell)
@@ -70,8 +71,8 @@ static double item(json_object *readings, const char *curve, size_t cell)
 
 static double cut_at(json_object *readings, size_t cell)
 {
-	return fmax(item(readings, METERS_SUPPRESS_FIRST, cell),
-	            item(readings, METERS_SUPPRESS_SECOND, cell));
+	return fmax(item(readings, "suppress.first", cell),
+	            item(readings, "suppress.second", cell));
 }
 
 /* The deepest of a column's cells, so that a narrow cut is never missed. */
@@ -93,7 +94,7 @@ static void draw_scale(json_object *readings, size_t cells, int width)
 	for (size_t i = 0; i < N_ITEMS(marks_hz); i++) {
 		int hz = marks_hz[i];
 
-		while (cell < cells && item(readings, METERS_SUPPRESS_HZ, cell) < hz)
+		while (cell < cells && item(readings, CURVE_HZ, cell) < hz)
 			cell++;
 
 		int at = cells ? (int)(cell * (size_t)width / cells) : 0;
@@ -104,9 +105,9 @@ static void draw_scale(json_object *readings, size_t cells, int width)
 	}
 }
 
-static void draw_curve(const struct display *display, json_object *readings, int width)
+static void draw_curve(struct display *display, json_object *readings, int width)
 {
-	json_object *hz = json_object_object_get(readings, METERS_SUPPRESS_HZ);
+	json_object *hz = json_object_object_get(readings, CURVE_HZ);
 	size_t cells = hz ? json_object_array_length(hz) : 0, deepest = 0;
 
 	for (int row = 0; row < CURVE_ROWS; row++) {
@@ -126,8 +127,20 @@ static void draw_curve(const struct display *display, json_object *readings, int
 		deepest = cut_at(readings, cell) > cut_at(readings, deepest) ? cell : deepest;
 	printf("%-*s%.1f dB", MARGIN, "deepest", cut_at(readings, deepest));
 	if (cut_at(readings, deepest) > 0)
-		printf(" at %.0f Hz", item(readings, METERS_SUPPRESS_HZ, deepest));
+		printf(" at %.0f Hz", item(readings, CURVE_HZ, deepest));
 	end_row(display);
+}
+
+static void draw_bars(struct display *display, const struct velour_meter_info *meters,
+                      json_object *readings, int width)
+{
+	for (const struct velour_meter_info *meter = meters; meter->key; meter++) {
+		if (!meter->label)
+			continue;
+		draw_bar(meter, number_of(readings, meter->key),
+		         width - (int)strlen(" -120.0 dBFS"));
+		end_row(display);
+	}
 }
 
 /* Each frame is drawn over the last, so Ctrl-C leaves the terminal as it should be. */
@@ -135,16 +148,13 @@ static void draw(struct display *display, json_object *readings)
 {
 	int width = drawing_width();
 
-	if (display->drawn && display->is_terminal)
-		printf("\033[%dF", FRAME_ROWS);
-	for (size_t i = 0; i < N_ITEMS(bars); i++) {
-		draw_bar(&bars[i], number_of(readings, bars[i].key),
-		         width - (int)strlen(" -120.0 dBFS"));
-		end_row(display);
-	}
+	if (display->rows > 0 && display->is_terminal)
+		printf("\033[%dF", display->rows);
+	display->rows = 0;
+	draw_bars(display, host_meters, readings, width);
+	draw_bars(display, velour_meter_table, readings, width);
 	end_row(display);
 	draw_curve(display, readings, width);
-	display->drawn = true;
 }
 
 static int on_meters(sd_bus_message *signal, void *data, UNUSED sd_bus_error *error)
@@ -167,7 +177,7 @@ static int on_owner(UNUSED sd_bus_message *signal, void *display, UNUSED sd_bus_
 
 int verb_meter(struct cli *cli)
 {
-	static char buffer[(size_t)FRAME_ROWS * MAX_COLUMNS * sizeof("█")];
+	static char buffer[FRAME_BYTES];
 	struct display display = { .cli = cli, .is_terminal = isatty(STDOUT_FILENO) };
 	int code = connect_bus(cli);
 

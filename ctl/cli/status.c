@@ -5,16 +5,6 @@
 #include "ctl/common/paths.h"
 #include "settings/value.h"
 
-static const struct effect {
-	const char *name;
-	enum velour_param enabled, amount;
-} effects[] = {
-	{ "suppress", VELOUR_SUPPRESS_ENABLED, VELOUR_SUPPRESS_DEPTH },
-	{ "bass", VELOUR_BASS_ENABLED, VELOUR_BASS_GAIN },
-	{ "room", VELOUR_ROOM_ENABLED, VELOUR_ROOM_MIX },
-	{ "chorus", VELOUR_CHORUS_ENABLED, VELOUR_CHORUS_AMOUNT },
-};
-
 /* With no service to ask, a Velour that was up may well be playing on. */
 static json_object *status_without_service(void)
 {
@@ -62,18 +52,32 @@ static const char *flow_in_words(json_object *status)
 	return "Velour has no output device";
 }
 
+/* An effect shows while it is switched on. One with no switch shows once it has been set. */
+static bool is_in_status(enum velour_param id, const float values[VELOUR_N_PARAMS])
+{
+	if (!(velour_params[id].flags & VELOUR_IN_STATUS) || velour_param_is_unused(id, values[id]))
+		return false;
+
+	int toggle = velour_param_switch(id);
+
+	return toggle >= 0 ? values[toggle] == 1
+	                   : velour_param_clamp(id, values[id]) != velour_params[id].def;
+}
+
 static void put_effects(FILE *stream, json_object *status)
 {
 	float values[VELOUR_N_PARAMS];
 	const char *separator = "";
 
 	values_of(json_object_object_get(status, "values"), values);
-	for (const struct effect *effect = effects; effect < effects + N_ITEMS(effects); effect++) {
-		if (values[effect->enabled] != 1)
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
+		const char *key = velour_params[id].key;
+		int name_length = (int)strcspn(key, ".");
+
+		if (!is_in_status(id, values))
 			continue;
-		fprintf(stream, "%s%s (%s %s)", separator, effect->name,
-		        strchr(velour_params[effect->amount].key, '.') + 1,
-		        value_format_with_unit(effect->amount, values[effect->amount]).text);
+		fprintf(stream, "%s%.*s (%s %s)", separator, name_length, key,
+		        key + name_length + 1, value_format_with_unit(id, values[id]).text);
 		separator = ", ";
 	}
 	fputs(separator[0] ? "" : "none", stream);

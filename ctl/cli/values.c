@@ -4,12 +4,33 @@
 #include <math.h>
 #include <strings.h>
 
-#include "base/text.h"
+#include "base/file.h"
 #include "ctl/cli/cli.h"
-#include "ctl/common/paths.h"
 #include "settings/value.h"
 
 #define SWITCH_SUFFIX ".enabled"
+
+static void refuse_switch(struct cli *cli, const char *name)
+{
+	char *list = NULL;
+	size_t size;
+	FILE *stream = open_memstream(&list, &size);
+	const char *separator = "";
+
+	for (enum velour_param id = 0; stream && id < VELOUR_N_PARAMS; id++) {
+		const char *key = velour_params[id].key;
+
+		if (velour_param_switch(id) != (int)id)
+			continue;
+		fprintf(stream, "%s%.*s", separator, (int)strcspn(key, "."), key);
+		separator = ", ";
+	}
+
+	AUTO_FREE char *effects = stream ? file_end_text(stream, &list) : NULL;
+
+	fail(cli, EXIT_USAGE, "unknown effect \"%s\"; there are %s", name,
+	     or_else(effects, "others"));
+}
 
 /* "bass" stands for bass.enabled. The switch's own key will do too. */
 static const char *find_switch(struct cli *cli)
@@ -25,8 +46,7 @@ static const char *find_switch(struct cli *cli)
 		    (!key[length] || same(key + length, SWITCH_SUFFIX)))
 			return key;
 	}
-	fail(cli, EXIT_USAGE, "unknown effect \"%s\"; there are bass, room, chorus and suppress",
-	     name);
+	refuse_switch(cli, name);
 	return NULL;
 }
 
@@ -89,16 +109,17 @@ static char **split_assignments(const struct cli *cli, int *count)
 	return words;
 }
 
-static void hint_if_unheard(struct cli *cli, const char *key)
+static void hint_if_unheard(struct cli *cli, enum velour_param id)
 {
-	AUTO_FREE char *effect = strndup(key, strcspn(key, "."));
-	int id = effect ? velour_param_find(path_of("%s" SWITCH_SUFFIX, effect).text) : -ENOMEM;
+	const char *key = velour_params[id].key;
+	int toggle = velour_param_switch(id);
 	float values[VELOUR_N_PARAMS];
 
-	if (id >= 0 && !text_ends_with(key, SWITCH_SUFFIX) &&
-	    get_values(cli, values) == EXIT_DONE && values[id] == 0)
-		fprintf(stderr, "velourctl: %s changes nothing until `velourctl on %s`\n", key,
-		        effect);
+	if (toggle < 0 || toggle == (int)id || get_values(cli, values) != EXIT_DONE ||
+	    values[toggle] != 0)
+		return;
+	fprintf(stderr, "velourctl: %s changes nothing until `velourctl on %.*s`\n", key,
+	        (int)strcspn(key, "."), key);
 }
 
 static int set_pairs(struct cli *cli, char *const *words, int count)
@@ -116,7 +137,7 @@ static int set_pairs(struct cli *cli, char *const *words, int count)
 	int code = call_with_list(cli, "Set", "{ss}", words);
 
 	if (code == EXIT_DONE)
-		hint_if_unheard(cli, velour_params[change.id].key);
+		hint_if_unheard(cli, change.id);
 	return code;
 }
 
@@ -148,14 +169,17 @@ int verb_action(struct cli *cli)
 	return code;
 }
 
-/* A prefix that reaches past "suppress." asks for the bands that it matches. */
-static bool is_listed(const struct cli *cli, const struct velour_param_info *info)
+/* A prefix that reaches past "suppress." asks for the hidden rows that it matches. */
+static bool is_listed(const struct cli *cli, enum velour_param id, float value)
 {
+	const struct velour_param_info *info = &velour_params[id];
 	const char *prefix = cli->n_args > 0 ? cli->args[0] : "";
 
-	return strncasecmp(info->key, prefix, strlen(prefix)) == 0 &&
-	       (!(info->flags & VELOUR_BAND) || cli->options & OPT_ALL ||
-	        strlen(prefix) > strcspn(info->key, ".") + 1);
+	if (strncasecmp(info->key, prefix, strlen(prefix)) != 0)
+		return false;
+	if (cli->options & OPT_ALL || strlen(prefix) > strcspn(info->key, ".") + 1)
+		return true;
+	return !(info->flags & VELOUR_BAND) && !velour_param_is_unused(id, value);
 }
 
 static json_object *describe_key(const struct velour_param_info *info, float value)
@@ -196,7 +220,7 @@ int verb_list(struct cli *cli)
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
 		const struct velour_param_info *info = &velour_params[id];
 
-		if (!is_listed(cli, info))
+		if (!is_listed(cli, id, values[id]))
 			continue;
 		json_object_array_add(rows, describe_key(info, values[id]));
 		if (cli->options & OPT_JSON)

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "ctl/lint/findings.h"
+#include "ladspa/labels.h"
 #include "settings/value.h"
 
 #define NAME_BYTES 256 /* as in filter-chain */
@@ -64,6 +65,25 @@ static float control_value(struct config_report *report, const struct tree *cont
 	return NAN;
 }
 
+/* Returns false if the control is not one of those that name velour_surround's channels. */
+static bool check_position(struct config_report *report, const struct tree *control)
+{
+	const char *label = tree_text(control->parent->parent, "label");
+	size_t port = 0;
+	double number;
+
+	while (port < LADSPA_MAX_CHANNELS &&
+	       strcmp(control->key, ladspa_position_controls[port]) != 0)
+		port++;
+	if (port == LADSPA_MAX_CHANNELS || strcmp(label, ladspa_labels[LABEL_SURROUND].name) != 0)
+		return false;
+	if (!is_plain_number(control, &number) || number != round(number) ||
+	    number < POSITION_UNUSED || number >= POSITION_FIRST + VELOUR_N_POSITIONS)
+		finding_add(report, control->line, "%s needs a whole number from %d to %d",
+		            control->key, POSITION_UNUSED, POSITION_FIRST + VELOUR_N_POSITIONS - 1);
+	return true;
+}
+
 void check_controls(struct config_report *report, const struct tree *block, const char *node_name,
                     float values[VELOUR_N_PARAMS])
 {
@@ -75,6 +95,8 @@ void check_controls(struct config_report *report, const struct tree *block, cons
 		/* Looking for the nearest key takes time, and nobody would see the result. */
 		if (report->n_findings == CONFIG_MAX_FINDINGS)
 			return;
+		if (check_position(report, control))
+			continue;
 
 		int id = control_id(report, control, node_name);
 
@@ -171,7 +193,8 @@ char *config_export(const float values[VELOUR_N_PARAMS])
 		return NULL;
 	fputs("control = {\n", out);
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-		if (!(velour_params[id].flags & VELOUR_UNSAVED))
+		if (!(velour_params[id].flags & VELOUR_UNSAVED) &&
+		    !velour_param_is_unused(id, values[id]))
 			fprintf(out, "    %-26s = %s\n", velour_params[id].key,
 			        number_format(velour_param_clamp(id, values[id])).text);
 	fputs("}\n", out);

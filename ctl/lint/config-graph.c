@@ -7,21 +7,9 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "ctl/lint/findings.h"
+#include "ladspa/labels.h"
 
 #define PLUGIN "velour"
-
-struct label {
-	const char *name;
-	const char *const *inputs;
-	const char *const *outputs;
-};
-
-static const struct label labels[] = {
-	{ "velour", NAMES("in_l", "in_r"), NAMES("out_l", "out_r") },
-	{ "velour_sidechain", NAMES("in_l", "in_r", "side_l", "side_r"), NAMES("out_l", "out_r") },
-	{ "velour_surround", NAMES("in_l", "in_r", "in_3", "in_4", "in_5", "in_6", "in_7", "in_8"),
-	  NAMES("out_l", "out_r", "out_3", "out_4", "out_5", "out_6", "out_7", "out_8") },
-};
 
 enum port_use {
 	GRAPH_INPUT,
@@ -30,11 +18,11 @@ enum port_use {
 	LINK_OUTPUT,
 };
 
-static const struct label *label_of(const struct tree *node)
+static const struct ladspa_label *label_of(const struct tree *node)
 {
-	for (size_t i = 0; i < N_ITEMS(labels); i++)
-		if (strcmp(labels[i].name, tree_text(node, "label")) == 0)
-			return &labels[i];
+	for (size_t i = 0; i < N_LABELS; i++)
+		if (strcmp(ladspa_labels[i].name, tree_text(node, "label")) == 0)
+			return &ladspa_labels[i];
 	return NULL;
 }
 
@@ -85,9 +73,9 @@ static void check_velour_node(struct config_report *report, const struct tree *n
 		            plugin);
 	if (!label_of(node))
 		finding_add(report, line_of(node, "label"),
-		            "unknown label \"%s\"; Velour has %s, %s and %s",
-		            tree_text(node, "label"), labels[0].name, labels[1].name,
-		            labels[2].name);
+		            "unknown label \"%s\"; Velour has %s, %s, %s and %s",
+		            tree_text(node, "label"), ladspa_labels[0].name, ladspa_labels[1].name,
+		            ladspa_labels[2].name, ladspa_labels[3].name);
 	check_controls(report, tree_find(node, "control"), tree_text(node, "name"),
 	               is_main ? report->values : unused);
 }
@@ -126,7 +114,7 @@ static void check_nodes(struct config_report *report, const struct tree *nodes,
 struct node_entry {
 	const char *name;
 	size_t length;
-	const struct label *label;
+	const struct ladspa_label *label;
 	bool is_builtin;
 };
 
@@ -177,7 +165,7 @@ static const struct node_entry *default_node(const struct node_index *nodes, enu
 	return use == GRAPH_OUTPUT || use == LINK_INPUT ? &nodes->last : &nodes->first;
 }
 
-static bool has_port(const struct label *label, const char *name, enum port_use use)
+static bool has_port(const struct ladspa_label *label, const char *name, enum port_use use)
 {
 	bool is_input = use == GRAPH_INPUT || use == LINK_INPUT;
 
@@ -199,7 +187,7 @@ static void check_port(struct config_report *report, const struct node_index *no
 		colon ? find_node(nodes, text, (size_t)(colon - text)) : NULL;
 	const struct node_entry *node = named ? named : default_node(nodes, use);
 	const char *name = named ? colon + 1 : text;
-	const struct label *label = node->label;
+	const struct ladspa_label *label = node->label;
 
 	if (port->kind == TREE_WORD && strcmp(text, "null") == 0)
 		return;
@@ -265,7 +253,7 @@ size_t check_graph(struct config_report *report, const struct tree *graph)
 	const struct tree *inputs = tree_find(graph, "inputs");
 	const struct tree *outputs = tree_find(graph, "outputs");
 	const struct tree *velour = graph_find_velour(graph);
-	const struct label *first = label_of(tree_first(nodes));
+	const struct ladspa_label *first = label_of(tree_first(nodes));
 	size_t n_inputs = tree_count(inputs);
 
 	check_keys(report, graph,

@@ -17,9 +17,8 @@ service. It starts from the defaults in *velour-keys*(7), not from your saved
 settings.
 
 _in_ is anything that libsndfile reads, such as WAV, FLAC, Ogg Vorbis, Opus, MP3
-and AIFF, at 8 to 384 kHz. Mono is processed as two equal channels and written
-as their mean. With more than two channels, the front pair is processed and the
-others are kept as they are.
+and AIFF, at 8 to 384 kHz. Each of up to 32 channels is processed by its role,
+and any others are kept as they are.
 
 _out_ has the rate, channels, tags and length of _in_, and is aligned with it.
 Its name must end in .wav, .flac, .aiff, .caf, .ogg, .opus or .mp3. It appears,

@@ -57,13 +57,13 @@ static struct filter_effect find_effect(const struct filter *filter, size_t unit
 	return effect;
 }
 
-void filter_advance(struct filter *filter, struct pace pace)
+void filter_advance(struct filter *filter, struct smoothing smoothing)
 {
 	filter->gliding = false;
 	for (size_t s = 0; s < filter->n_sections; s++) {
 		if (ramp_rests_at(&filter->pitch[s], filter->pitch_target[s]))
 			continue;
-		ramp_advance(&filter->pitch[s], filter->pitch_target[s], pace);
+		ramp_advance(&filter->pitch[s], filter->pitch_target[s], smoothing);
 		filter->gliding |= filter->pitch[s].ticks_left > 0;
 		filter->effects_known = false;
 	}

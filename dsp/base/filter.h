@@ -43,7 +43,7 @@ static inline void filter_state_advance(struct filter_state *state)
 void filter_append(struct filter *filter, struct section section) PER_ISA(filter_append);
 void filter_tune(struct filter *filter, uint32_t section, float hz, float rate)
 	PER_ISA(filter_tune);
-void filter_advance(struct filter *filter, struct pace pace) PER_ISA(filter_advance);
+void filter_advance(struct filter *filter, struct smoothing smoothing) PER_ISA(filter_advance);
 
 /* One tick. `in` may be `out`. */
 void filter_render(const struct filter *filter, struct filter_state *state, const float *in,

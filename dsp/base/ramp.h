@@ -66,17 +66,17 @@ INLINE void curve_crossfade(struct curve curve, const float *from, float *to)
 }
 
 /* How fast a ramp moves. With no ticks, it jumps. */
-struct pace {
+struct smoothing {
 	float step;
 	uint32_t ticks;
 };
 
-#define PACE_JUMP ((struct pace){ 0 })
+#define NO_SMOOTHING ((struct smoothing){ 0 })
 
-/* For a value that is smooth already: `pace` only says whether to jump. */
-static inline void curve_follow(struct curve *curve, float value, struct pace pace)
+/* For a value that is smooth already: `smoothing` only says whether to jump. */
+static inline void curve_follow(struct curve *curve, float value, struct smoothing smoothing)
 {
-	if (pace.ticks == 0)
+	if (smoothing.ticks == 0)
 		curve_jump(curve, value);
 	else
 		curve_add(curve, value);
@@ -85,9 +85,9 @@ static inline void curve_follow(struct curve *curve, float value, struct pace pa
 /* After this many time constants, three poles are within a thousandth of their target. */
 #define RAMP_TIME_CONSTANTS 11.3f
 
-static inline struct pace pace_of(float time_constant, float rate)
+static inline struct smoothing smoothing_of(float time_constant, float rate)
 {
-	return (struct pace){
+	return (struct smoothing){
 		.step = one_pole(tick_seconds(rate), time_constant),
 		.ticks = ticks_in(RAMP_TIME_CONSTANTS * time_constant, rate),
 	};
@@ -120,17 +120,17 @@ static inline bool ramp_rests_at(const struct ramp *ramp, float value)
 /* The curve takes this many ticks to flatten after its last new point. */
 #define CURVE_TICKS 3
 
-static inline void ramp_advance(struct ramp *ramp, float target, struct pace pace)
+static inline void ramp_advance(struct ramp *ramp, float target, struct smoothing smoothing)
 {
 	if (ramp_rests_at(ramp, target))
 		return;
-	if (pace.ticks == 0) {
+	if (smoothing.ticks == 0) {
 		ramp_jump(ramp, target);
 		return;
 	}
 	if (target != ramp->target) {
 		ramp->target = target;
-		ramp->ticks_left = pace.ticks + CURVE_TICKS;
+		ramp->ticks_left = smoothing.ticks + CURVE_TICKS;
 	}
 
 	float value = ramp_value(ramp);
@@ -138,9 +138,9 @@ static inline void ramp_advance(struct ramp *ramp, float target, struct pace pac
 	if (--ramp->ticks_left < CURVE_TICKS) {
 		ramp->pole[0] = ramp->pole[1] = value = target;
 	} else {
-		ramp->pole[0] += pace.step * (target - ramp->pole[0]);
-		ramp->pole[1] += pace.step * (ramp->pole[0] - ramp->pole[1]);
-		value += pace.step * (ramp->pole[1] - value);
+		ramp->pole[0] += smoothing.step * (target - ramp->pole[0]);
+		ramp->pole[1] += smoothing.step * (ramp->pole[0] - ramp->pole[1]);
+		value += smoothing.step * (ramp->pole[1] - value);
 	}
 	curve_add(&ramp->curve, value);
 }

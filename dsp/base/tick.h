@@ -46,12 +46,3 @@ static inline uint32_t ticks_in(float seconds, float rate)
 {
 	return (uint32_t)ceilf(seconds * rate / TICK);
 }
-
-INLINE float stereo_peak(const struct stereo *audio)
-{
-	vec peak = { 0 };
-
-	for_each_vec(i)
-		peak = vmax(peak, vmax(vabs(load(audio->ch[0] + i)), vabs(load(audio->ch[1] + i))));
-	return largest_lane(peak);
-}

@@ -82,11 +82,12 @@ static int parse_layout(struct args *args)
 	const char *channels = pw_properties_get(args->all, PW_KEY_AUDIO_CHANNELS);
 	uint32_t count;
 
-	if (layout_parse(&args->layout, position) < 0)
-		return refuse(SPA_KEY_AUDIO_POSITION " = %s: " LAYOUT_RULE, position);
-	if (channels && !(spa_atou32(channels, &count, 10) && count == args->layout.channels))
+	if (positions_parse(&args->positions, position) < 0)
+		return refuse(SPA_KEY_AUDIO_POSITION " = %s: " POSITIONS_RULE, position);
+	if (channels &&
+	    !(spa_atou32(channels, &count, 10) && count == args->positions.layout.channels))
 		return refuse(PW_KEY_AUDIO_CHANNELS " = %s, but " SPA_KEY_AUDIO_POSITION " has %u",
-		              channels, args->layout.channels);
+		              channels, args->positions.layout.channels);
 	return 0;
 }
 
@@ -145,6 +146,16 @@ static void set_defaults(struct args *args)
 	}
 }
 
+/* The streams get AUX0, AUX1 and so on, which PipeWire links in order. The roles stay. */
+static void number_channels(struct args *args)
+{
+	for (uint32_t c = 0; c < args->positions.layout.channels; c++)
+		args->positions.id[c] = SPA_AUDIO_CHANNEL_AUX0 + c;
+	for (int i = 0; i < 2; i++)
+		pw_properties_set(args->stream[i], SPA_KEY_AUDIO_POSITION, NULL);
+	pw_properties_set(args->stream[SPA_DIRECTION_OUTPUT], PW_KEY_STREAM_DONT_REMIX, "true");
+}
+
 int args_parse(struct args *args, const char *text)
 {
 	const char *controls, *name;
@@ -156,8 +167,11 @@ int args_parse(struct args *args, const char *text)
 	if (!args->all || !args->stream[0] || !args->stream[1])
 		return -ENOMEM;
 	set_defaults(args);
-	if ((res = parse_layout(args)) < 0 || (res = share_properties(args)) < 0 ||
-	    (res = parse_stream(args, SPA_DIRECTION_INPUT)) < 0 ||
+	if ((res = parse_layout(args)) < 0 || (res = share_properties(args)) < 0)
+		return res;
+	if (positions_are_ambiguous(&args->positions))
+		number_channels(args);
+	if ((res = parse_stream(args, SPA_DIRECTION_INPUT)) < 0 ||
 	    (res = parse_stream(args, SPA_DIRECTION_OUTPUT)) < 0)
 		return res;
 

@@ -4,13 +4,14 @@
 
 #include <pipewire/pipewire.h>
 
-#include "spa-plugin/layout.h"
+#include "dsp/params.h"
+#include "spa-plugin/positions.h"
 
 struct args {
 	struct pw_properties *all;
 	/* By direction: the sink that apps play into, and the stream to the device. */
 	struct pw_properties *stream[2];
-	struct layout layout;
+	struct positions positions;
 	float values[VELOUR_N_PARAMS];
 };
 

@@ -1,4 +1,4 @@
-shared_module('pipewire-module-velour', 'args.c', 'effects.c', 'helper.c', 'module.c', 'streams.c',
+shared_module('pipewire-module-velour', 'args.c', 'meter-node.c', 'module.c', 'streams.c',
   dependencies: [spa_common_dep, libpipewire_dep],
   gnu_symbol_visibility: 'hidden',
   install: true,

@@ -1,9 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* libpipewire-module-velour: puts the native node in front of a device, as a sink. */
+/* libpipewire-module-velour: puts the engine in front of a device, as a sink. */
 #include <pipewire/impl.h>
 #include <spa/utils/result.h>
 
 #include "spa-plugin/module/streams.h"
+
+#define KEY_QUANTUM_LIMIT "default.clock.quantum-limit"
+#define USUAL_QUANTUM_LIMIT 8192
 
 struct module {
 	struct pw_impl_module *module;
@@ -13,8 +16,8 @@ struct module {
 	bool leaving;
 
 	struct args args;
-	struct effects effects;
-	struct helper helper;
+	struct runner runner;
+	struct meter_node meter_node;
 	struct streams streams;
 };
 
@@ -27,11 +30,20 @@ static void leave(void *data)
 	self->leaving = true;
 }
 
+static int connect_streams(struct module *self)
+{
+	self->streams = (struct streams){ .runner = &self->runner,
+		                          .meter_node = &self->meter_node,
+		                          .on_lost = leave,
+		                          .data = self };
+	return streams_connect(&self->streams, self->core, &self->args);
+}
+
 /* Removes all that lives on the connection. */
 static void forget_core(struct module *self)
 {
 	streams_clear(&self->streams);
-	helper_clear(&self->helper);
+	meter_node_clear(&self->meter_node);
 	spa_hook_remove(&self->core_listener);
 	spa_hook_remove(&self->proxy_listener);
 	self->core = NULL;
@@ -44,6 +56,28 @@ static void on_core_error(void *data, uint32_t id, int seq SPA_UNUSED, int res, 
 		pw_log_warn("velour: %s (%s)", message, spa_strerror(res));
 	if (id == PW_ID_CORE && res == -EPIPE)
 		leave(data);
+}
+
+/*
+ * A stream's converter takes its longest cycle from the config of its own process. If the server
+ * allows longer ones, the streams are made again, before anything has played.
+ */
+static void on_core_info(void *data, const struct pw_core_info *info)
+{
+	struct module *self = data;
+	struct pw_context *context = pw_impl_module_get_context(self->module);
+	const char *limit = info->props ? spa_dict_lookup(info->props, KEY_QUANTUM_LIMIT) : NULL;
+	uint32_t ours = pw_properties_get_uint32(pw_context_get_properties(context),
+	                                         KEY_QUANTUM_LIMIT, USUAL_QUANTUM_LIMIT);
+	struct spa_dict_item item = { KEY_QUANTUM_LIMIT, limit };
+	uint32_t servers = 0;
+
+	if (!spa_atou32(limit, &servers, 10) || servers <= ours)
+		return;
+	pw_context_update_properties(context, &SPA_DICT_INIT(&item, 1));
+	streams_clear(&self->streams);
+	if (connect_streams(self) < 0)
+		leave(self);
 }
 
 /* When the process ends, its context closes our connection before it unloads us. */
@@ -63,7 +97,7 @@ static void destroy(void *data)
 		forget_core(self);
 		pw_core_disconnect(core);
 	}
-	effects_clear(&self->effects);
+	runner_clear(&self->runner);
 	args_clear(&self->args);
 	spa_hook_remove(&self->module_listener);
 	free(self);
@@ -72,6 +106,7 @@ static void destroy(void *data)
 static int connect_core(struct module *self, struct pw_context *context)
 {
 	static const struct pw_core_events core_events = { .version = PW_VERSION_CORE_EVENTS,
+		                                           .info = on_core_info,
 		                                           .error = on_core_error };
 	static const struct pw_proxy_events proxy_events = { .version = PW_VERSION_PROXY_EVENTS,
 		                                             .removed = on_core_removed };
@@ -97,15 +132,16 @@ static int start(struct module *self, const char *args)
 	struct pw_context *context = pw_impl_module_get_context(self->module);
 	int res;
 
-	self->streams = (struct streams){
-		.effects = &self->effects, .helper = &self->helper, .on_lost = leave, .data = self
-	};
-	if ((res = args_parse(&self->args, args)) < 0 ||
-	    (res = effects_init(&self->effects, context, &self->args)) < 0 ||
-	    (res = connect_core(self, context)) < 0 ||
-	    (res = helper_init(&self->helper, self->core, self->effects.probe, &self->args)) < 0)
+	if ((res = args_parse(&self->args, args)) < 0)
 		return res;
-	return streams_connect(&self->streams, self->core, &self->args);
+	if ((res = runner_init(&self->runner, &self->args.positions.layout)) < 0)
+		return res;
+	runner_set(&self->runner, self->args.values);
+	if ((res = connect_core(self, context)) < 0)
+		return res;
+	if ((res = meter_node_init(&self->meter_node, self->core, &self->runner, &self->args)) < 0)
+		return res;
+	return connect_streams(self);
 }
 
 SPA_EXPORT int pipewire__module_init(struct pw_impl_module *module, const char *args);

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 #include "spa-plugin/module/streams.h"
 
-#include <spa/node/utils.h>
 #include <spa/param/audio/format-utils.h>
+#include <spa/utils/result.h>
+
+#include "spa-plugin/props.h"
 
 #define SINK SPA_DIRECTION_INPUT
 #define OUTPUT SPA_DIRECTION_OUTPUT
@@ -15,13 +17,13 @@
 
 /* Each row's PropInfo, the Props, a latency and a format. */
 #define MAX_PARAMS (VELOUR_N_PARAMS + 3)
-#define PROP_INFO_BYTES 256
+#define PROP_INFO_BYTES 320
 
 struct params {
 	struct spa_pod_builder builder;
 	const struct spa_pod *pods[MAX_PARAMS];
 	uint32_t count;
-	uint64_t memory[(VELOUR_N_PARAMS * PROP_INFO_BYTES + PARAM_BYTES) / sizeof(uint64_t)];
+	uint64_t memory[(VELOUR_N_PARAMS * PROP_INFO_BYTES + PROPS_BYTES) / sizeof(uint64_t)];
 };
 
 static void params_init(struct params *params)
@@ -30,43 +32,40 @@ static void params_init(struct params *params)
 	params->count = 0;
 }
 
-static void add_node_params(struct params *params, struct spa_node *node, uint32_t id)
+static void add_props(struct params *params, const struct runner *runner)
 {
-	struct spa_pod *pod;
-
-	for (uint32_t index = 0;
-	     spa_node_enum_params_sync(node, id, &index, NULL, &pod, &params->builder) == 1;)
-		params->pods[params->count++] = pod;
+	params->pods[params->count++] =
+		props_build(&params->builder, CONTROL_PREFIX, runner->main.values);
 }
 
-/* The node's first port on each side stands for the whole stream. */
-static void add_latency(struct params *params, struct spa_node *node, enum spa_direction side)
+/* Each stream tells of what lies beyond the other, plus our delay. */
+static void add_latency(struct params *params, const struct streams *streams,
+                        enum spa_direction side)
 {
-	uint32_t index = 0;
-	struct spa_pod *pod;
+	struct spa_latency_info latency = streams->peer_latency[SPA_DIRECTION_REVERSE(side)];
 
-	if (spa_node_port_enum_params_sync(node, side, 0, SPA_PARAM_Latency, &index, NULL, &pod,
-	                                   &params->builder) == 1)
-		params->pods[params->count++] = pod;
+	spa_process_latency_info_add(&(struct spa_process_latency_info){ .rate = streams->latency },
+	                             &latency);
+	params->pods[params->count++] =
+		spa_latency_build(&params->builder, SPA_PARAM_Latency, &latency);
 }
 
-static void add_format(struct params *params, const struct layout *layout)
+static void add_format(struct params *params, const struct positions *positions)
 {
 	struct spa_audio_info_raw format = { .format = SPA_AUDIO_FORMAT_F32P,
-		                             .channels = layout->channels };
+		                             .channels = positions->layout.channels };
 
-	memcpy(format.position, layout->position, sizeof(layout->position));
+	memcpy(format.position, positions->id, sizeof(positions->id));
 	params->pods[params->count++] =
 		spa_format_audio_raw_build(&params->builder, SPA_PARAM_EnumFormat, &format);
 }
 
-static void on_node_info(void *data, const struct spa_node_info *info SPA_UNUSED)
+static void show_props(struct streams *streams)
 {
-	struct streams *streams = data;
 	struct params params;
 
 	params_init(&params);
-	add_node_params(&params, streams->effects->node, SPA_PARAM_Props);
+	add_props(&params, streams->runner);
 	pw_stream_update_params(streams->stream[SINK], params.pods, params.count);
 }
 
@@ -74,48 +73,89 @@ static void show_latency(struct streams *streams, enum spa_direction side)
 {
 	struct params params;
 
+	if (!streams->stream[side])
+		return;
 	params_init(&params);
-	add_latency(&params, streams->effects->node, side);
+	add_latency(&params, streams, side);
 	pw_stream_update_params(streams->stream[side], params.pods, params.count);
 }
 
-static void on_port_info(void *data, enum spa_direction side, uint32_t port,
-                         const struct spa_port_info *info SPA_UNUSED)
+static void update_latency(struct streams *streams)
 {
-	if (port == 0)
-		show_latency(data, side);
+	uint16_t latency = (uint16_t)runner_latency(streams->runner);
+
+	if (latency == streams->latency)
+		return;
+	streams->latency = latency;
+	show_latency(streams, SINK);
+	show_latency(streams, OUTPUT);
 }
 
-static void on_tick(void *data, bool sounding)
+static void take_peer_latency(struct streams *streams, enum spa_direction side,
+                              const struct spa_pod *param)
+{
+	struct spa_latency_info latency = SPA_LATENCY_INFO(SPA_DIRECTION_REVERSE(side));
+
+	if (param && (spa_latency_parse(param, &latency) < 0 || latency.direction == side))
+		return;
+	if (spa_latency_info_compare(&latency, &streams->peer_latency[side]) == 0)
+		return;
+	streams->peer_latency[side] = latency;
+	show_latency(streams, SINK);
+	show_latency(streams, OUTPUT);
+}
+
+static void hold_sink(struct streams *streams, bool hold)
+{
+	meter_node_hold(streams->meter_node, pw_stream_get_node_id(streams->stream[SINK]), hold);
+}
+
+static void on_timer(void *data, uint64_t expirations SPA_UNUSED)
 {
 	struct streams *streams = data;
+	int res = runner_poll(streams->runner);
 
-	helper_hold(streams->helper, pw_stream_get_node_id(streams->stream[SINK]), sounding);
+	if (res < 0)
+		pw_log_error("velour: cannot follow the rate: %s", spa_strerror(res));
+	update_latency(streams);
+	hold_sink(streams, runner_is_sounding(streams->runner));
+}
+
+/* The sink is held at once, since a short sound may be over before the first poll. */
+static void follow_runner(struct streams *streams)
+{
+	bool started = streams->runner->main.started;
+	struct timespec period = { .tv_nsec = started ? RUNNER_POLL_MS * SPA_NSEC_PER_MSEC : 0 };
+
+	pw_loop_update_timer(streams->loop, streams->timer, &period, &period, false);
+	update_latency(streams);
+	hold_sink(streams, started);
 }
 
 static void on_sink_param(void *data, uint32_t id, const struct spa_pod *param)
 {
 	struct streams *streams = data;
 
-	if (id == SPA_PARAM_Props && param)
-		spa_node_set_param(streams->effects->node, id, 0, param);
-	else if (id == SPA_PARAM_Latency)
-		spa_node_port_set_param(streams->effects->node, SINK, 0, id, 0, param);
+	if (id == SPA_PARAM_Latency)
+		take_peer_latency(streams, SINK, param);
+	if (id != SPA_PARAM_Props || !param || !glue_set_props(streams->runner, param))
+		return;
+	show_props(streams);
+	update_latency(streams);
 }
 
 static void on_output_param(void *data, uint32_t id, const struct spa_pod *param)
 {
-	struct streams *streams = data;
-
 	if (id == SPA_PARAM_Latency)
-		spa_node_port_set_param(streams->effects->node, OUTPUT, 0, id, 0, param);
+		take_peer_latency(data, OUTPUT, param);
 }
 
-static void on_output_io(void *data, uint32_t id, void *area, uint32_t size)
+static void on_output_io(void *data, uint32_t id, void *area, uint32_t size SPA_UNUSED)
 {
 	struct streams *streams = data;
 
-	spa_node_set_io(streams->effects->node, id, area, size);
+	if (id == SPA_IO_Position)
+		streams->position = area;
 }
 
 static void follow_state(struct streams *streams, enum spa_direction side,
@@ -126,7 +166,7 @@ static void follow_state(struct streams *streams, enum spa_direction side,
 		show_latency(streams, side);
 	else if (state == PW_STREAM_STATE_ERROR)
 		pw_log_warn("velour: %s", error);
-	else if (state == PW_STREAM_STATE_UNCONNECTED)
+	else if (state == PW_STREAM_STATE_UNCONNECTED && streams->on_lost)
 		streams->on_lost(streams->data);
 }
 
@@ -143,13 +183,12 @@ static void on_sink_state(void *data, enum pw_stream_state old, enum pw_stream_s
 	int res;
 
 	if (state == PW_STREAM_STATE_STREAMING) {
-		if ((res = effects_set_running(streams->effects, true)) < 0)
+		if ((res = runner_start(streams->runner, glue_next_rate(streams->position))) < 0)
 			pw_stream_set_error(streams->stream[SINK], res, "cannot start the effects");
-		/* At once, since a short sound may be over before the first tick. */
-		on_tick(streams, res >= 0);
+		follow_runner(streams);
 	} else if (old == PW_STREAM_STATE_STREAMING) {
-		effects_set_running(streams->effects, false);
-		on_tick(streams, false);
+		runner_stop(streams->runner);
+		follow_runner(streams);
 		pw_stream_flush(streams->stream[SINK], false);
 		pw_stream_flush(streams->stream[OUTPUT], false);
 	}
@@ -179,6 +218,35 @@ static void on_sink_process(void *data)
 		pw_stream_queue_buffer(streams->stream[SINK], unplayed);
 }
 
+/* A cycle, unless that is longer than the converters of this process can pass. */
+static uint32_t frames_to_play(const struct spa_io_position *position, const struct spa_buffer *in,
+                               const struct spa_buffer *out)
+{
+	uint64_t bytes = position->clock.duration * sizeof(float);
+
+	if (in && in->n_datas > 0 && in->datas[0].chunk->size > 0)
+		bytes = SPA_MIN(bytes, in->datas[0].chunk->size);
+	if (out->n_datas > 0)
+		bytes = SPA_MIN(bytes, out->datas[0].maxsize);
+	return (uint32_t)(bytes / sizeof(float));
+}
+
+/* Without `in`, the input is silence. */
+static void process(struct streams *streams, const struct spa_buffer *in,
+                    const struct spa_buffer *out)
+{
+	const struct spa_io_position *position = streams->position;
+	uint32_t frames = position ? frames_to_play(position, in, out) : 0;
+	struct velour_io io = { 0 };
+
+	for (uint32_t c = 0; c < streams->runner->layout.channels; c++) {
+		io.in[c] = in && c < in->n_datas ? glue_input(&in->datas[c], frames) : NULL;
+		io.out[c] = c < out->n_datas ? glue_output(&out->datas[c], frames) : NULL;
+	}
+	if (position)
+		runner_process(streams->runner, &io, frames, position->clock.rate.denom);
+}
+
 static void on_output_process(void *data)
 {
 	struct streams *streams = data;
@@ -186,7 +254,7 @@ static void on_output_process(void *data)
 	struct pw_buffer *out = pw_stream_dequeue_buffer(streams->stream[OUTPUT]);
 
 	if (out) {
-		effects_process(streams->effects, in ? in->buffer : NULL, out->buffer);
+		process(streams, in ? in->buffer : NULL, out->buffer);
 		pw_stream_queue_buffer(streams->stream[OUTPUT], out);
 	}
 	if (in)
@@ -211,7 +279,6 @@ static int connect_stream(struct streams *streams, struct pw_core *core, const s
 	int flags = PW_STREAM_FLAG_AUTOCONNECT | PW_STREAM_FLAG_MAP_BUFFERS |
 	            PW_STREAM_FLAG_RT_PROCESS |
 	            (side == SINK ? STREAM_FLAG_ASYNC : PW_STREAM_FLAG_TRIGGER);
-	struct spa_node *node = streams->effects->node;
 	struct params params;
 
 	streams->stream[side] =
@@ -221,11 +288,12 @@ static int connect_stream(struct streams *streams, struct pw_core *core, const s
 	pw_stream_add_listener(streams->stream[side], &streams->listener[side],
 	                       &stream_events[side], streams);
 	params_init(&params);
-	add_format(&params, &args->layout);
-	add_latency(&params, node, side);
+	add_format(&params, &args->positions);
+	add_latency(&params, streams, side);
 	if (side == SINK) {
-		add_node_params(&params, node, SPA_PARAM_PropInfo);
-		add_node_params(&params, node, SPA_PARAM_Props);
+		for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+			params.pods[params.count++] = props_build_info(&params.builder, id);
+		add_props(&params, streams->runner);
 	}
 	return pw_stream_connect(streams->stream[side], side, PW_ID_ANY,
 	                         (enum pw_stream_flags)flags, params.pods, params.count);
@@ -233,35 +301,35 @@ static int connect_stream(struct streams *streams, struct pw_core *core, const s
 
 int streams_connect(struct streams *streams, struct pw_core *core, const struct args *args)
 {
-	static const struct spa_node_events node_events = {
-		.version = SPA_VERSION_NODE_EVENTS,
-		.info = on_node_info,
-		.port_info = on_port_info,
-	};
 	int res;
 
+	streams->loop = pw_context_get_main_loop(pw_core_get_context(core));
+	streams->timer = pw_loop_add_timer(streams->loop, on_timer, streams);
+	if (!streams->timer)
+		return -errno;
+	streams->latency = (uint16_t)runner_latency(streams->runner);
+	streams->peer_latency[SINK] = SPA_LATENCY_INFO(OUTPUT);
+	streams->peer_latency[OUTPUT] = SPA_LATENCY_INFO(SINK);
+
 	/* The output first, so that it is there when the sink triggers it. */
-	if ((res = connect_stream(streams, core, args, OUTPUT)) < 0 ||
-	    (res = connect_stream(streams, core, args, SINK)) < 0)
+	if ((res = connect_stream(streams, core, args, OUTPUT)) < 0)
 		return res;
-	streams->effects->probe->on_tick = on_tick;
-	streams->effects->probe->data = streams;
-	return spa_node_add_listener(streams->effects->node, &streams->node_listener, &node_events,
-	                             streams);
+	return connect_stream(streams, core, args, SINK);
 }
 
 void streams_clear(struct streams *streams)
 {
-	if (streams->node_listener.link.next) {
-		spa_hook_remove(&streams->node_listener);
-		streams->effects->probe->on_tick = NULL;
-	}
+	streams->on_lost = NULL;
 	/* Each one's callback uses the other, so both stop before either goes. */
 	for (int side = 0; side < 2; side++)
 		if (streams->stream[side])
 			pw_stream_disconnect(streams->stream[side]);
-	for (int side = 0; side < 2; side++)
+	for (int side = 0; side < 2; side++) {
 		if (streams->stream[side])
 			pw_stream_destroy(streams->stream[side]);
+		streams->stream[side] = NULL;
+	}
+	if (streams->timer)
+		pw_loop_destroy_source(streams->loop, streams->timer);
 	*streams = (struct streams){ 0 };
 }

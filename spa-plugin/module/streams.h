@@ -1,27 +1,34 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * apps -> [ sink stream ] -> effects -> [ output stream ] -> device
+ * apps -> [ sink stream ] -> runner -> [ output stream ] -> device
  *
- * WirePlumber links streams but not bare nodes, so the node stays private, and the streams show its
- * controls and its latency as their own.
+ * WirePlumber links streams but not bare nodes, which is why the module exists beside the node.
  */
 #pragma once
 
-#include "spa-plugin/module/effects.h"
-#include "spa-plugin/module/helper.h"
+#include <spa/param/latency-utils.h>
+
+#include "spa-plugin/glue.h"
+#include "spa-plugin/module/meter-node.h"
 
 struct streams {
-	struct effects *effects;
-	struct helper *helper;
-	struct spa_hook node_listener;
+	struct runner *runner;
+	struct meter_node *meter_node;
+	struct pw_loop *loop;
+	struct spa_source *timer;
+	_Atomic(struct spa_io_position *) position;
+	/* In frames, as last shown. Narrow, since SPA versions differ in its signedness. */
+	uint16_t latency;
+
 	/* By direction: the sink, then the output. */
 	struct pw_stream *stream[2];
 	struct spa_hook listener[2];
+	struct spa_latency_info peer_latency[2]; /* of what each is linked to */
 
 	void (*on_lost)(void *data);
 	void *data;
 };
 
-/* Set `effects`, `helper` and `on_lost` first. Call streams_clear() whatever it returns. */
+/* Set `runner`, `meter_node` and `on_lost` first. Call streams_clear() whatever it returns. */
 int streams_connect(struct streams *streams, struct pw_core *core, const struct args *args);
 void streams_clear(struct streams *streams);

@@ -7,9 +7,6 @@
 
 #include "spa-plugin/props.h"
 
-/* How soon a change of rate, of latency or from silence to sound is noticed. */
-#define TICK_MS 50
-
 static void emit_info(struct node *node)
 {
 	static const struct spa_dict_item items[] = { { "media.type", "Audio" },
@@ -46,7 +43,7 @@ static void update_latency(struct node *node)
 	ports_announce_latency(node);
 }
 
-void node_tick(void *data, uint64_t expirations SPA_UNUSED)
+void node_poll(void *data, uint64_t expirations SPA_UNUSED)
 {
 	struct node *node = data;
 	int res = runner_poll(&node->runner);
@@ -54,13 +51,11 @@ void node_tick(void *data, uint64_t expirations SPA_UNUSED)
 	if (res < 0)
 		spa_log_error(node->log, "velour: cannot follow the rate: %s", spa_strerror(res));
 	update_latency(node);
-	if (node->probe.on_tick)
-		node->probe.on_tick(node->probe.data, runner_is_sounding(&node->runner));
 }
 
-static void set_ticking(struct node *node, bool on)
+static void set_polling(struct node *node, bool on)
 {
-	struct timespec period = { .tv_nsec = on ? TICK_MS * SPA_NSEC_PER_MSEC : 0 };
+	struct timespec period = { .tv_nsec = on ? RUNNER_POLL_MS * SPA_NSEC_PER_MSEC : 0 };
 
 	if (node->timer)
 		spa_loop_utils_update_timer(node->main_loop, node->timer, &period, &period, false);
@@ -99,7 +94,7 @@ int node_emit_params(struct node *node, const struct port *port, build_param_fn 
                      uint32_t id, uint32_t start, uint32_t max, const struct spa_pod *filter)
 {
 	/* The param, then its filtered copy. */
-	uint64_t buffer[2 * PARAM_BYTES / sizeof(uint64_t)];
+	uint64_t buffer[2 * PROPS_BYTES / sizeof(uint64_t)];
 	struct spa_result_node_params result = { .id = id, .next = start };
 
 	for (uint32_t count = 0; count < max;) {
@@ -126,7 +121,7 @@ static int build_param(struct node *node, const struct port *port SPA_UNUSED, ui
 	case SPA_PARAM_PropInfo:
 		return index < VELOUR_N_PARAMS && props_build_info(b, index);
 	case SPA_PARAM_Props:
-		return index == 0 && props_build(b, node->runner.main.values);
+		return index == 0 && props_build(b, CONTROL_PREFIX, node->runner.main.values);
 	case SPA_PARAM_ProcessLatency:
 		return index == 0 && spa_process_latency_build(b, id, &latency);
 	default:
@@ -144,21 +139,10 @@ static int set_param(void *object, uint32_t id, uint32_t flags SPA_UNUSED,
                      const struct spa_pod *param)
 {
 	struct node *node = object;
-	float values[VELOUR_N_PARAMS];
-	bool changed = false;
 
 	if (id != SPA_PARAM_Props)
 		return -ENOENT;
-	if (param) {
-		memcpy(values, node->runner.main.values, sizeof(values));
-		props_parse(param, values);
-	} else {
-		velour_param_defaults(values);
-	}
-	for (int i = 0; i < VELOUR_N_PARAMS; i++)
-		changed |= values[i] != node->runner.main.values[i];
-	if (changed) {
-		runner_set(&node->runner, values);
+	if (glue_set_props(&node->runner, param)) {
 		announce(node, NODE_PROPS);
 		update_latency(node);
 	}
@@ -175,16 +159,6 @@ static int set_io(void *object, uint32_t id, void *data, size_t size SPA_UNUSED)
 	return 0;
 }
 
-/* The rate of the coming cycle, or 0 if it isn't known yet. */
-static uint32_t next_rate(const struct spa_io_position *position)
-{
-#ifdef HAVE_TARGET_RATE
-	if (position && position->clock.target_rate.denom)
-		return position->clock.target_rate.denom;
-#endif
-	return position ? position->clock.rate.denom : 0;
-}
-
 static int send_command(void *object, const struct spa_command *command)
 {
 	struct node *node = object;
@@ -192,7 +166,7 @@ static int send_command(void *object, const struct spa_command *command)
 
 	switch (SPA_NODE_COMMAND_ID(command)) {
 	case SPA_NODE_COMMAND_Start:
-		res = runner_start(&node->runner, next_rate(node->position));
+		res = runner_start(&node->runner, glue_next_rate(node->position));
 		break;
 	case SPA_NODE_COMMAND_Pause:
 	case SPA_NODE_COMMAND_Suspend:
@@ -201,19 +175,9 @@ static int send_command(void *object, const struct spa_command *command)
 	default:
 		return -ENOTSUP;
 	}
-	set_ticking(node, node->runner.main.started);
+	set_polling(node, node->runner.main.started);
 	update_latency(node);
 	return res;
-}
-
-static void probe_watch(struct probe *probe, bool on)
-{
-	runner_watch(&SPA_CONTAINER_OF(probe, struct node, probe)->runner, on);
-}
-
-static void probe_read(struct probe *probe, struct reading *reading)
-{
-	runner_read(&SPA_CONTAINER_OF(probe, struct node, probe)->runner, reading);
 }
 
 void node_init(struct node *node)
@@ -237,7 +201,6 @@ void node_init(struct node *node)
 
 	node->node.iface =
 		SPA_INTERFACE_INIT(SPA_TYPE_INTERFACE_Node, SPA_VERSION_NODE, &methods, node);
-	node->probe = (struct probe){ .watch = probe_watch, .read = probe_read };
 	spa_hook_list_init(&node->hooks);
 	node->params[NODE_PROP_INFO] = SPA_PARAM_INFO(SPA_PARAM_PropInfo, SPA_PARAM_INFO_READ);
 	node->params[NODE_PROPS] = SPA_PARAM_INFO(SPA_PARAM_Props, SPA_PARAM_INFO_READWRITE);

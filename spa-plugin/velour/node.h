@@ -10,8 +10,8 @@
 #include <spa/support/loop.h>
 #include <spa/support/plugin.h>
 
-#include "spa-plugin/layout.h"
-#include "spa-plugin/velour/runner.h"
+#include "spa-plugin/glue.h"
+#include "spa-plugin/positions.h"
 
 #define SIDE_PORTS 2
 #define MAX_BUFFERS 32
@@ -51,7 +51,6 @@ struct port {
 struct node {
 	struct spa_handle handle;
 	struct spa_node node;
-	struct probe probe;
 	struct spa_hook_list hooks;
 
 	struct spa_log *log;
@@ -59,7 +58,7 @@ struct node {
 	struct spa_loop_utils *main_loop;
 	struct spa_source *timer;
 
-	struct layout layout;
+	struct positions positions;
 	uint32_t max_frames;
 	struct spa_param_info params[N_NODE_PARAMS];
 	/* By direction. The sidechain's ports follow the channels' inputs. */
@@ -77,7 +76,7 @@ typedef int build_param_fn(struct node *node, const struct port *port, uint32_t 
                            struct spa_pod_builder *b);
 
 void node_init(struct node *node);
-void node_tick(void *data, uint64_t expirations);
+void node_poll(void *data, uint64_t expirations);
 int node_emit_params(struct node *node, const struct port *port, build_param_fn *build, int seq,
                      uint32_t id, uint32_t start, uint32_t max, const struct spa_pod *filter);
 

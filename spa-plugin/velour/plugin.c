@@ -5,6 +5,7 @@
 
 #include "spa-plugin/velour/node.h"
 
+#define NODE_FACTORY "velour.effects"
 #define KEY_SIDECHAIN "velour.sidechain"
 #define KEY_QUANTUM_LIMIT "clock.quantum-limit"
 #define DEFAULT_QUANTUM_LIMIT 8192
@@ -13,12 +14,9 @@ static int get_interface(struct spa_handle *handle, const char *type, void **int
 {
 	struct node *node = SPA_CONTAINER_OF(handle, struct node, handle);
 
-	if (spa_streq(type, SPA_TYPE_INTERFACE_Node))
-		*interface = &node->node;
-	else if (spa_streq(type, PROBE_INTERFACE))
-		*interface = &node->probe;
-	else
+	if (!spa_streq(type, SPA_TYPE_INTERFACE_Node))
 		return -ENOENT;
+	*interface = &node->node;
 	return 0;
 }
 
@@ -58,18 +56,18 @@ static int init(const struct spa_handle_factory *factory SPA_UNUSED, struct spa_
 	node->max_frames = DEFAULT_QUANTUM_LIMIT;
 	spa_atou32(lookup(info, KEY_QUANTUM_LIMIT), &node->max_frames, 0);
 
-	if ((res = layout_parse(&node->layout, lookup(info, SPA_KEY_AUDIO_POSITION))) < 0) {
-		spa_log_error(node->log, "velour: " SPA_KEY_AUDIO_POSITION " " LAYOUT_RULE);
+	if ((res = positions_parse(&node->positions, lookup(info, SPA_KEY_AUDIO_POSITION))) < 0) {
+		spa_log_error(node->log, "velour: " SPA_KEY_AUDIO_POSITION " " POSITIONS_RULE);
 		return res;
 	}
-	if ((res = runner_init(&node->runner, node->layout.channels)) < 0)
+	if ((res = runner_init(&node->runner, &node->positions.layout)) < 0)
 		return res;
 	node_init(node);
 	ports_init(node, spa_atob(lookup(info, KEY_SIDECHAIN)));
 
 	/* spa-inspect has no loop, and plays nothing. */
 	if (node->main_loop &&
-	    !(node->timer = spa_loop_utils_add_timer(node->main_loop, node_tick, node))) {
+	    !(node->timer = spa_loop_utils_add_timer(node->main_loop, node_poll, node))) {
 		res = -errno;
 		clear(handle);
 	}

@@ -28,8 +28,9 @@ static void set_has_format(struct port *port, bool has_format)
 
 void ports_init(struct node *node, bool sidechain)
 {
-	node->n_ports[SPA_DIRECTION_INPUT] = node->layout.channels + (sidechain ? SIDE_PORTS : 0);
-	node->n_ports[SPA_DIRECTION_OUTPUT] = node->layout.channels;
+	node->n_ports[SPA_DIRECTION_INPUT] =
+		node->positions.layout.channels + (sidechain ? SIDE_PORTS : 0);
+	node->n_ports[SPA_DIRECTION_OUTPUT] = node->positions.layout.channels;
 	for (enum spa_direction direction = 0; direction <= SPA_DIRECTION_OUTPUT; direction++) {
 		for (uint32_t id = 0; id < node->n_ports[direction]; id++) {
 			struct port *port = &node->ports[direction][id];
@@ -49,10 +50,10 @@ void ports_init(struct node *node, bool sidechain)
 static void emit_port_info(struct node *node, struct port *port)
 {
 	static const char *const side_names[SIDE_PORTS] = { "FL", "FR" };
-	uint32_t channels = node->layout.channels;
+	uint32_t channels = node->positions.layout.channels;
 	bool is_side = port->id >= channels;
 	const char *channel =
-		is_side ? side_names[port->id - channels] : node->layout.name[port->id];
+		is_side ? side_names[port->id - channels] : node->positions.name[port->id];
 	const char *role = port->direction == SPA_DIRECTION_INPUT ? "in" : "out";
 	char name[NAME_BYTES];
 	const struct spa_dict_item items[] = {
@@ -97,7 +98,7 @@ static struct spa_latency_info latency_through(const struct node *node, const st
 	struct spa_latency_info latency;
 
 	spa_latency_info_combine_start(&latency, port->direction);
-	for (uint32_t id = 0; id < node->layout.channels; id++)
+	for (uint32_t id = 0; id < node->positions.layout.channels; id++)
 		if (node->ports[far_side][id].has_latency)
 			spa_latency_info_combine(&latency, &node->ports[far_side][id].latency);
 	spa_latency_info_combine_finish(&latency);
@@ -267,34 +268,27 @@ int port_reuse_buffer(void *object, uint32_t port_id, uint32_t buffer_id SPA_UNU
 static const float *take_input(struct port *port, uint32_t frames)
 {
 	struct spa_io_buffers *io = port->link.io;
-	const struct spa_data *data;
 
 	if (!io || io->status != SPA_STATUS_HAVE_DATA || io->buffer_id >= port->link.n_buffers)
 		return NULL;
 	io->status = SPA_STATUS_NEED_DATA;
-	data = port->link.buffers[io->buffer_id]->datas;
-	if (!data->data || data->chunk->size < frames * sizeof(float) ||
-	    data->chunk->offset + frames * sizeof(float) > data->maxsize)
-		return NULL;
-	return SPA_PTROFF(data->data, data->chunk->offset, const float);
+	return glue_input(port->link.buffers[io->buffer_id]->datas, frames);
 }
 
 /* Room for `frames` at an output, already marked as filled, or NULL. */
 static float *give_output(struct port *port, uint32_t frames)
 {
 	struct spa_io_buffers *io = port->link.io;
-	const struct spa_data *data;
 
 	if (!io || port->link.n_buffers == 0)
 		return NULL;
 	port->last_buffer = (port->last_buffer + 1) % port->link.n_buffers;
-	data = port->link.buffers[port->last_buffer]->datas;
-	if (!data->data || data->maxsize < frames * sizeof(float))
-		return NULL;
-	*data->chunk = (struct spa_chunk){ .size = frames * (uint32_t)sizeof(float),
-		                           .stride = sizeof(float) };
-	*io = (struct spa_io_buffers){ SPA_STATUS_HAVE_DATA, port->last_buffer };
-	return data->data;
+
+	float *samples = glue_output(port->link.buffers[port->last_buffer]->datas, frames);
+
+	if (samples)
+		*io = (struct spa_io_buffers){ SPA_STATUS_HAVE_DATA, port->last_buffer };
+	return samples;
 }
 
 int ports_process(void *object)
@@ -303,15 +297,15 @@ int ports_process(void *object)
 	const struct spa_io_position *position = node->position;
 	struct port *inputs = node->ports[SPA_DIRECTION_INPUT];
 	struct port *outputs = node->ports[SPA_DIRECTION_OUTPUT];
-	uint32_t channels = node->layout.channels, frames;
+	uint32_t channels = node->positions.layout.channels, frames;
 	struct velour_io io = { 0 };
 
 	if (!position)
 		return -EIO;
 	frames = (uint32_t)position->clock.duration;
 	for (uint32_t c = 0; c < channels; c++) {
-		io.in[node->layout.lane[c]] = take_input(&inputs[c], frames);
-		io.out[node->layout.lane[c]] = give_output(&outputs[c], frames);
+		io.in[c] = take_input(&inputs[c], frames);
+		io.out[c] = give_output(&outputs[c], frames);
 	}
 	for (uint32_t id = channels; id < node->n_ports[SPA_DIRECTION_INPUT]; id++)
 		io.side[id - channels] = take_input(&inputs[id], frames);

@@ -17,7 +17,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	pod->size = (uint32_t)(size - sizeof(*pod));
 
 	velour_param_defaults(values);
-	props_parse(pod, values);
+	props_parse(pod, CONTROL_PREFIX, values);
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
 		require_in_range(id, values[id]);
 	free(pod);

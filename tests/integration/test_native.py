@@ -4,13 +4,15 @@ import time
 
 import numpy as np
 import pytest
+import soundfile
 
 from harness import LAYOUTS, Recorder, play, play_and_record, wait_for
-from harness.engines import ALL_EFFECTS, config, offline
+from harness.engines import config, offline
 from harness.signals import noise, peak_db, sine, tone_db, tones, trim
 
 HALL = {"room.enabled": 1, "room.size": 25, "room.mix": 100}
 GAIN_ONLY = {"suppress.enabled": 0, "bass.enabled": 0, "input.gain": -6}
+PAIRS_ONLY = {"suppress.enabled": 0, "bass.enabled": 0, "room.enabled": 1, "chorus.enabled": 1}
 CHANNEL_HZ = [500, 700, 1100, 1300, 1700, 1900, 2300, 2900]
 
 
@@ -94,32 +96,90 @@ def test_a_tail_that_was_cut_off_does_not_come_out_later(pipewire):
 
 @pytest.mark.parametrize("layout", ["5.1", "7.1"])
 @pytest.mark.bits
-def test_each_tone_stays_on_its_channel_with_the_same_delay(pipewire, layout):
-    device = start(pipewire, ALL_EFFECTS, layout)
+def test_each_pair_gets_the_effects_and_the_centre_and_lfe_stay_dry(pipewire, layout):
+    device = start(pipewire, PAIRS_ONLY, layout)
     audio = tones(CHANNEL_HZ[:len(LAYOUTS[layout])], 0.5)
     heard = trim(play_and_record(pipewire, audio, device))
-    front = offline(pipewire, audio[:, :2], heard, ALL_EFFECTS)
-    assert len(front) > 0.49 * pipewire.rate
-    assert np.array_equal(heard[:len(front), :2], front)
     # A sine starts at 0, so the trimmed recording starts at its second sample.
-    assert np.array_equal(heard[:len(audio) - 1, 2:], audio[1:, 2:])
-
-
-def test_the_front_pair_is_found_wherever_it_stands(pipewire):
-    device = start(pipewire, GAIN_ONLY | {"audio.position": "[ FC LFE FR FL RL RR ]"}, "5.1")
-    heard = trim(play_and_record(pipewire, tones(CHANNEL_HZ[:6], 0.4), device))[:14400]
-    levels = [tone_db(heard, hz, channel) for channel, hz in enumerate(CHANNEL_HZ[:6])]
-    assert levels == pytest.approx([-36, -36, -30, -30, -30, -30], abs=0.05)
+    assert np.array_equal(heard[:len(audio) - 1, 2:4], audio[1:, 2:4])
+    for left in (0, *range(4, audio.shape[1], 2)):
+        pair = slice(left, left + 2)
+        expected = offline(pipewire, audio[:, pair], heard[:, pair], PAIRS_ONLY)
+        assert len(expected) > 0.49 * pipewire.rate
+        assert np.array_equal(heard[:len(expected), pair], expected)
 
 
 @pytest.mark.bits
-def test_mono_is_processed_as_two_equal_channels(pipewire):
-    device = start(pipewire, layout="mono")
-    audio = noise(0.5, channels=1)
+def test_each_role_is_found_wherever_it_stands(pipewire):
+    device = start(pipewire, PAIRS_ONLY | {"audio.position": "[ FC LFE FR FL RL RR ]"}, "5.1")
+    audio = tones(CHANNEL_HZ[:6], 0.4)
+    heard = trim(play_and_record(pipewire, audio, device))[:14400]
+    dry = [np.array_equal(heard[:, c], audio[1:14401, c]) for c in range(6)]
+    assert dry == [False, False, True, True, False, False]
+
+
+@pytest.mark.parametrize("values", [{}, {"enabled": 0}], ids=["defaults", "bypass"])
+@pytest.mark.bits
+def test_mono_is_one_channel(pipewire, values):
+    device = start(pipewire, values, layout="mono")
+    audio = noise(0.5, dbfs=-6, channels=1)
     heard = trim(play_and_record(pipewire, audio, device))
-    expected = offline(pipewire, audio.repeat(2, axis=1), heard.repeat(2, axis=1), {})
-    assert len(expected) > 0.49 * pipewire.rate
-    assert np.array_equal(heard[:len(expected), 0], expected[:, 0])
+    if values:
+        assert np.array_equal(heard, audio)
+    else:
+        assert len(heard) > 0.49 * pipewire.rate
+        assert -3 < peak_db(heard) <= -1
+
+
+@pytest.mark.parametrize("positions", [
+    "AUX0 AUX1", "AUX0 AUX1 AUX2", "UNK UNK", "UNK UNK UNK UNK", "FL FL", "FL FR FL FR",
+    "MONO MONO", "FL FR UNK UNK", "FR FL", " ".join(f"AUX{c}" for c in range(12))])
+def test_any_positions_keep_each_channel_and_its_level(pipewire, positions):
+    """Wired by hand, port by port, so that only the module's own channel handling is measured."""
+    count = len(positions.split())
+    wiring = {"audio.position": ",".join(f"AUX{c}" for c in range(count)), "audio.channels": count}
+    pipewire.add_sink("source", priority=0, props=wiring)
+    pipewire.add_sink("probe", priority=0, props=wiring)
+    pipewire.add_sink("card", priority=2000, props=wiring | {"audio.position": positions})
+    wait_for(lambda: pipewire.default_sink() == "card", "the new device")
+    pipewire.start_filter(config(pipewire, "native",
+                                 GAIN_ONLY | {"audio.position": f"[ {positions} ]"}))
+    pipewire.wait_for_link("velour.output", "card")
+    for source, sink in [("source", "velour"), ("velour.output", "probe")]:
+        graph = pipewire.graph()
+        ends = [sorted(graph.ports(*end), key=lambda port: port["info"]["props"]["port.id"])
+                for end in [(source, "output"), (sink, "input")]]
+        assert [len(ports) for ports in ends] == [count, count]
+        for output, input_ in zip(*ends):
+            pipewire.run("pw-link", output["id"], input_["id"])
+
+    hz = [500 + 200 * c for c in range(count)]
+    file = pipewire.dir / "tones.wav"
+    soundfile.write(file, tones(hz, 10), pipewire.rate, subtype="FLOAT")
+    recorder = Recorder(pipewire, "probe")
+    pipewire.spawn("pw-play", "--target", "source", "--channel-map", wiring["audio.position"],
+                   "-P", "{ stream.dont-remix = true }", file)
+    wait_for(lambda: recorder.take(0.1).any(), "sound")
+    heard = recorder.take(0.3)
+    assert [tone_db(heard, hz[c], c) for c in range(count)] == pytest.approx([-36] * count, abs=0.1)
+    pipewire.wait_for_link("velour.meters", "velour")
+
+
+def test_it_plays_at_a_quantum_over_8192(pipewire):
+    pipewire.stop_server()
+    pipewire.quantum = 16384
+    pipewire.write(pipewire.config / "pipewire/pipewire.conf.d/10-limit.conf",
+                   "context.properties = { default.clock.quantum-limit = 16384 }")
+    pipewire.start_server()
+    start(pipewire, GAIN_ONLY)
+    # The app and the recorder need the limit too.
+    for name in ("client", "client-rt"):
+        pipewire.write(pipewire.config / f"pipewire/{name}.conf.d/10-limit.conf",
+                       "context.properties = { default.clock.quantum-limit = 16384 }")
+    play(pipewire, sine(1000, 30))
+    recorder = Recorder(pipewire)
+    wait_for(lambda: recorder.take(0.1).any(), "sound")
+    assert tone_db(recorder.take(1), 1000) == pytest.approx(-36, abs=0.1)
 
 
 def test_the_tuning_follows_changes_of_rate_and_quantum(pipewire):
@@ -177,8 +237,7 @@ def test_fifty_swaps_of_device_leave_sound_and_no_feedback(pipewire):
     ("bass.gain", "5 bass.gian = 3", "bass.gian after bass.gain"),
     ("suppress.mode", "0.5", "whole number"),
     ("audio.position", "[ FL LEFT ]", "audio.position"),
-    ("audio.position", "[ FL FL ]", "audio.position"),
-    ("audio.position", "[ FL FR FC LFE RL RR SL SR RC ]", "audio.position"),
+    ("audio.position", f"[ {33 * 'UNK '}]", "audio.position"),
     ("audio.position", "[ FL FR ] audio.channels = 6", "audio.channels"),
     ("audio.position", "[ FL FR ] controls = { }", "controls"),
 ])

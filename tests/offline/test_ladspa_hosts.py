@@ -27,6 +27,17 @@ def table():
     return {key: float(value) for key, value in re.findall(r"^\| `(.+?)` \| (\S+)", page, re.M)}
 
 
+def ports():
+    """Each control's default, in the order of the ports."""
+    text = run("analyseplugin", PLUGIN, "velour")
+    return {key: float(value) for key, value in
+            re.findall(r'"(\S+)" input, control.*default ([^,\s]+)', text)}
+
+
+def in_port_order(values):
+    return (ports() | table() | values).values()
+
+
 @pytest.fixture
 def clip(tmp_path):
     """A 16-bit file, which every host reads exactly, and its samples."""
@@ -43,22 +54,19 @@ def test_the_parameter_page_is_current():
 
 def test_analyseplugin_shows_every_control_with_its_default():
     assert re.findall(r"^\S+", run("analyseplugin", "-l", PLUGIN), re.M) == [
-        "velour", "velour_sidechain", "velour_surround"]
+        "velour", "velour_sidechain", "velour_surround", "velour_mono"]
     text = run("analyseplugin", PLUGIN, "velour")
     assert "ERROR" not in text
     assert re.findall(r'"(\S+)" \w+, audio', text) == ["in_l", "in_r", "out_l", "out_r"]
     assert '"latency" output, control' in text
-    defaults = {key: float(value) for key, value in
-                re.findall(r'"(\S+)" input, control.*default ([^,\s]+)', text)}
-    assert list(defaults) == list(table())
-    assert defaults == pytest.approx(table(), rel=1e-5)
+    assert {key: ports()[key] for key in table()} == pytest.approx(table(), rel=1e-5)
 
 
 def test_applyplugin_gives_the_offline_result(clip, tmp_path):
     file, audio = clip
     # applyplugin reads only a header of exactly 44 bytes, which libsndfile writes for 16 bits.
     run("applyplugin", file, tmp_path / "out.wav", PLUGIN, "velour",
-        *(table() | ALL_EFFECTS).values())
+        *in_port_order(ALL_EFFECTS))
     heard = soundfile.read(tmp_path / "out.wav")[0]
     assert np.abs(heard - process(audio, ALL_EFFECTS, RATE)).max() <= 2 * STEP_16_BIT
 
@@ -67,7 +75,7 @@ def test_applyplugin_gives_the_offline_result(clip, tmp_path):
 def test_sox_gives_the_offline_result_and_can_take_the_latency_out(clip, tmp_path, aligned):
     file, audio = clip
     run("sox", file, "-e", "signed", "-b", 32, tmp_path / "out.wav", "ladspa",
-        *(["-l"] if aligned else []), PLUGIN, "velour", *(table() | ALL_EFFECTS).values())
+        *(["-l"] if aligned else []), PLUGIN, "velour", *in_port_order(ALL_EFFECTS))
     heard = soundfile.read(tmp_path / "out.wav")[0]
     assert np.abs(heard - process(audio, ALL_EFFECTS, RATE, aligned=aligned)).max() < 1e-6
 
@@ -75,7 +83,7 @@ def test_sox_gives_the_offline_result_and_can_take_the_latency_out(clip, tmp_pat
 @pytest.mark.parametrize("values", [{}, ALL_EFFECTS], ids=["defaults", "all-effects"])
 def test_ffmpeg_gives_the_offline_result(clip, tmp_path, values):
     file, audio = clip
-    controls = "|".join(f"c{list(table()).index(key)}={value}" for key, value in values.items())
+    controls = "|".join(f"c{list(ports()).index(key)}={value}" for key, value in values.items())
     run("ffmpeg", "-nostdin", "-i", file, "-c:a", "pcm_f32le",
         "-af", "ladspa=file=velour:plugin=velour" + (f":controls={controls}" if values else ""),
         tmp_path / "out.wav")

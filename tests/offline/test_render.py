@@ -74,15 +74,22 @@ def test_samples_over_full_scale_are_clipped_with_a_warning():
 
 def test_mono_stays_mono():
     audio = noise(channels=1)
-    assert np.array_equal(render(audio), process(audio.repeat(2, 1), aligned=True)[:, :1])
+    assert np.abs(render(audio) - process(audio.repeat(2, 1), aligned=True)[:, :1]).max() < 1e-6
 
 
 @pytest.mark.parametrize("channels", [3, 6, 12])
-def test_channels_beyond_the_front_pair_are_kept(channels):
+def test_every_channel_is_processed(channels):
     audio = noise(channels=channels)
-    output = render(audio, *settings(ALL_ON))
-    assert np.array_equal(output[:, :2], process(audio[:, :2], ALL_ON, aligned=True))
-    assert np.array_equal(output[:, 2:], audio[:, 2:])
+    assert np.allclose(render(audio, *settings(ONLY_GAIN)), audio * 10 ** (-6 / 20), atol=1e-6)
+
+
+def test_the_room_leaves_the_centre_and_lfe_of_a_surround_file_dry():
+    audio = 0.1 * noise(channels=6)
+    room = {"suppress.enabled": 0, "bass.enabled": 0, "room.enabled": 1}
+    output = render(audio, *settings(room))
+    assert np.array_equal(output[:, 2:4], audio[:, 2:4])
+    for pair in (slice(0, 2), slice(4, 6)):
+        assert np.array_equal(output[:, pair], process(audio[:, pair], room, aligned=True))
 
 
 def ffmpeg(*arguments):
@@ -99,7 +106,7 @@ def test_ogg_surround_keeps_each_tone_on_its_speaker(source, target):
     back = read("back.wav")[:RATE]
     assert list(abs(np.fft.rfft(back, RATE, axis=0)).argmax(axis=0)) == tones
     # Vorbis keeps the level of the LFE channel only roughly.
-    assert back.std(axis=0) * 2 ** 0.5 == pytest.approx([0.1] * 2 + [0.2] * 4, rel=0.3)
+    assert back.std(axis=0) * 2 ** 0.5 == pytest.approx([0.1] * 6, rel=0.3)
 
 
 def test_an_ogg_file_that_overstates_its_length_a_little_is_read():

@@ -6,6 +6,7 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/pipewire/routing.h"
 #include "dsp/engine.h"
+#include "ladspa/labels.h"
 #include "spa-plugin/meters.h"
 
 /* How long streams may take to move, before one that is stuck is given up on. */
@@ -109,7 +110,7 @@ static void find_layout(const struct object *device, char layout[NAME_BYTES])
 		length = strspn(at, letters);
 		if (length == 2 && at[0] == 'F' && (at[1] == 'L' || at[1] == 'R')) {
 			front++;
-		} else if (length > 0 && length <= MAX_NAME && others < VELOUR_MAX_CHANNELS - 2) {
+		} else if (length > 0 && length <= MAX_NAME && others < LADSPA_MAX_CHANNELS - 2) {
 			*end++ = ' ';
 			end = mempcpy(end, at, length);
 			others++;

@@ -7,27 +7,52 @@
 #include "ctl/common/names.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
-#include "dsp/engine.h"
+#include "ladspa/labels.h"
 
 #define PROPERTIES "org.freedesktop.DBus.Properties"
 #define LADSPA_INTERFACE "org.PulseAudio.Ext.Ladspa1"
 #define CALL_USEC (5 * USEC_PER_SEC)
 
-/* The module takes only whole multiples of a plugin's channels, so spare ones fill it up. */
-pa_channel_map ladspa_channels(const pa_channel_map *device)
+/* Up to LADSPA_MAX_CHANNELS of a device's channels, with FL and FR among them if it has those. */
+static pa_channel_map usable_channels(const pa_channel_map *device)
 {
 	pa_channel_map map;
-	pa_channel_position_t spare = PA_CHANNEL_POSITION_AUX31;
 
+	if (device->channels <= LADSPA_MAX_CHANNELS)
+		return *device;
 	pa_channel_map_init_stereo(&map);
 	if (!pa_channel_map_superset(device, &map))
-		return map;
-	for (unsigned c = 0; c < device->channels && map.channels < VELOUR_MAX_CHANNELS; c++)
-		if (!pa_channel_map_has_position(&map, device->map[c]))
+		map.channels = 0;
+	for (unsigned c = 0; c < device->channels && map.channels < LADSPA_MAX_CHANNELS; c++)
+		if (map.channels == 0 || !pa_channel_map_has_position(&map, device->map[c]))
 			map.map[map.channels++] = device->map[c];
-	while (map.channels > 2 && map.channels < VELOUR_MAX_CHANNELS)
-		map.map[map.channels++] = spare--;
 	return map;
+}
+
+/* The module takes only whole multiples of a plugin's channels, so spare ones fill it up. */
+static pa_channel_map wire(const pa_channel_map *device, struct ladspa_wiring *wiring)
+{
+	pa_channel_map used = usable_channels(device), map = used;
+	pa_channel_position_t spare = PA_CHANNEL_POSITION_AUX31;
+	const char *names[LADSPA_MAX_CHANNELS];
+
+	for (unsigned c = 0; c < used.channels; c++)
+		names[c] = or_else(pa_channel_position_to_string(used.map[c]), "");
+	if (ladspa_wire(wiring, names, used.channels) < 0) {
+		*wiring = (struct ladspa_wiring){ .label = &ladspa_labels[LABEL_STEREO] };
+		return *pa_channel_map_init_stereo(&map);
+	}
+	for (unsigned c = 0; c < used.channels; c++)
+		map.map[wiring->port[c]] = used.map[c];
+	for (; map.channels < wiring->label->channels; spare--)
+		if (!pa_channel_map_has_position(&used, spare))
+			map.map[map.channels++] = spare;
+	return map;
+}
+
+pa_channel_map ladspa_channels(const pa_channel_map *device)
+{
+	return wire(device, &(struct ladspa_wiring){ 0 });
 }
 
 static void put_quoted(FILE *stream, const char *key, const char *text)
@@ -40,7 +65,10 @@ static void put_quoted(FILE *stream, const char *key, const char *text)
 
 char *ladspa_arguments(const struct pulse_sink *device, const float values[VELOUR_N_PARAMS])
 {
-	pa_channel_map map = ladspa_channels(&device->map);
+	struct ladspa_wiring wiring;
+	pa_channel_map map = wire(&device->map, &wiring);
+	int ids[LADSPA_MAX_CONTROLS];
+	size_t count = ladspa_list_controls(wiring.label, ids);
 	char positions[PA_CHANNEL_MAP_SNPRINT_MAX], *text = NULL;
 	size_t size;
 	FILE *stream = open_memstream(&text, &size);
@@ -50,13 +78,16 @@ char *ladspa_arguments(const struct pulse_sink *device, const float values[VELOU
 	fprintf(stream,
 	        "sink_name=" PULSE_SINK_NAME " sink_properties=device.description=Velour label=%s "
 	        "channels=%u channel_map=%s",
-	        map.channels > 2 ? "velour_surround" : "velour", map.channels,
+	        wiring.label->name, map.channels,
 	        pa_channel_map_snprint(positions, sizeof(positions), &map));
 	put_quoted(stream, "sink_master", device->name);
 	put_quoted(stream, "plugin", engine_library(ENGINE_FILTER_CHAIN).text);
 	/* Every digit: the module compares a double with a float bound, and 0.15 is below 0.15f. */
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		fprintf(stream, "%s%.17g", id == 0 ? " control=" : ",", (double)values[id]);
+	for (size_t i = 0; i < count; i++)
+		fprintf(stream, "%s%.17g", i == 0 ? " control=" : ",",
+		        (double)(ids[i] < VELOUR_N_PARAMS
+		                         ? values[ids[i]]
+		                         : wiring.position[ids[i] - VELOUR_N_PARAMS]));
 	return file_end_text(stream, &text);
 }
 
@@ -94,8 +125,15 @@ static struct path sink_object(uint32_t sink)
 	return path_of("/org/pulseaudio/core1/sink%u", sink);
 }
 
+/* The plugin's input controls, in the order of their ports. */
+struct port_values {
+	size_t count;
+	int id[LADSPA_MAX_CONTROLS];
+	double number[LADSPA_MAX_CONTROLS];
+};
+
 /* The module's answer to Get is malformed. That to GetAll isn't, and holds only this property. */
-int ladspa_read(sd_bus *peer, uint32_t sink, float values[VELOUR_N_PARAMS], struct fault *fault)
+static int read_ports(sd_bus *peer, uint32_t sink, struct port_values *ports, struct fault *fault)
 {
 	AUTO_ERROR sd_bus_error error = SD_BUS_ERROR_NULL;
 	AUTO_MESSAGE sd_bus_message *reply = NULL;
@@ -116,49 +154,75 @@ int ladspa_read(sd_bus *peer, uint32_t sink, float values[VELOUR_N_PARAMS], stru
 		res = sd_bus_message_enter_container(reply, 'r', "adab");
 	if (res >= 0)
 		res = sd_bus_message_read_array(reply, 'd', (const void **)&numbers, &bytes);
-	if (res >= 0 && bytes != VELOUR_N_PARAMS * sizeof(double))
+	if (res < 0)
+		return explain(res, &error, fault);
+
+	bool has_positions = bytes > VELOUR_N_PARAMS * sizeof(double);
+
+	ports->count = ladspa_list_controls(
+		&ladspa_labels[has_positions ? LABEL_SURROUND : LABEL_STEREO], ports->id);
+	if (!numbers || bytes != ports->count * sizeof(double))
 		return fault_set(
 			fault, -EIO,
 			"PulseAudio has another version of the plugin loaded; run `velourctl "
 			"down`, then `velourctl up`");
-	for (int id = 0; res >= 0 && id < VELOUR_N_PARAMS; id++)
-		values[id] = velour_param_clamp((enum velour_param)id, (float)numbers[id]);
-	return explain(res, &error, fault);
+	memcpy(ports->number, numbers, bytes);
+	return 0;
+}
+
+int ladspa_read(sd_bus *peer, uint32_t sink, float values[VELOUR_N_PARAMS], struct fault *fault)
+{
+	struct port_values ports = { 0 };
+	int res = read_ports(peer, sink, &ports, fault);
+
+	if (res < 0)
+		return res;
+	for (size_t i = 0; i < ports.count; i++)
+		if (ports.id[i] < VELOUR_N_PARAMS)
+			values[ports.id[i]] = velour_param_clamp((enum velour_param)ports.id[i],
+			                                         (float)ports.number[i]);
+	return 0;
 }
 
 /* The second array says which controls should take their defaults instead: none. */
-static int append_controls(sd_bus_message *call, const float values[VELOUR_N_PARAMS])
+static int append_controls(sd_bus_message *call, const struct port_values *ports)
 {
-	double numbers[VELOUR_N_PARAMS];
 	int res = sd_bus_message_open_container(call, 'v', "(adab)");
 
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		numbers[id] = values[id];
 	if (res >= 0)
 		res = sd_bus_message_open_container(call, 'r', "adab");
 	if (res >= 0)
-		res = sd_bus_message_append_array(call, 'd', numbers, sizeof(numbers));
+		res = sd_bus_message_append_array(call, 'd', ports->number,
+		                                  ports->count * sizeof(double));
 	if (res >= 0)
 		res = sd_bus_message_open_container(call, 'a', "b");
-	for (int id = 0; res >= 0 && id < VELOUR_N_PARAMS; id++)
+	for (size_t i = 0; res >= 0 && i < ports->count; i++)
 		res = sd_bus_message_append(call, "b", false);
 	for (int open = 3; res >= 0 && open > 0; open--)
 		res = sd_bus_message_close_container(call);
 	return res;
 }
 
+/* All controls are set at once, so the positions are read first, to be written back. */
 int ladspa_write(sd_bus *peer, uint32_t sink, const float values[VELOUR_N_PARAMS],
                  struct fault *fault)
 {
 	AUTO_ERROR sd_bus_error error = SD_BUS_ERROR_NULL;
 	AUTO_MESSAGE sd_bus_message *call = NULL;
-	int res = sd_bus_message_new_method_call(peer, &call, NULL, sink_object(sink).text,
-	                                         PROPERTIES, "Set");
+	struct port_values ports = { 0 };
+	int res = read_ports(peer, sink, &ports, fault);
 
+	if (res < 0)
+		return res;
+	for (size_t i = 0; i < ports.count; i++)
+		if (ports.id[i] < VELOUR_N_PARAMS)
+			ports.number[i] = values[ports.id[i]];
+	res = sd_bus_message_new_method_call(peer, &call, NULL, sink_object(sink).text, PROPERTIES,
+	                                     "Set");
 	if (res >= 0)
 		res = sd_bus_message_append(call, "ss", LADSPA_INTERFACE, "AlgorithmParameters");
 	if (res >= 0)
-		res = append_controls(call, values);
+		res = append_controls(call, &ports);
 	if (res >= 0)
 		res = sd_bus_call(peer, call, 0, &error, NULL);
 	return explain(res, &error, fault);

@@ -109,7 +109,7 @@ def test_an_equaliser_in_the_graph_survives_the_move_to_surround(pipewire, ctl):
     assert len(pipewire.graph().ports("velour", "input")) == 8
     recorder = Recorder(pipewire, "cinema")
     play(pipewire, tone()[:, :1].repeat(8, axis=1))
-    await_level(recorder, DRY, channel=7)
+    await_level(recorder, WET, channel=7)
     await_level(recorder, WET, within=3)
 
 

@@ -112,7 +112,7 @@ def test_six_tones_stay_on_their_channels(pulse, velour):
     pulse.play(tones(SIX, 20, DRY))
     pulse.pactl("set-default-sink", "cinema")
     for channel, hz in enumerate(SIX):
-        await_level(monitor, WET if channel < 2 else DRY, hz, channel)
+        await_level(monitor, WET, hz, channel)
     audio = monitor.take(0.5)
     assert all(tone_db(audio, hz, channel) < -70
                for channel in range(6) for hz in SIX if hz != SIX[channel])

@@ -199,7 +199,7 @@ def test_six_tones_stay_on_their_channels(pipewire, velour):
     play(pipewire, tones(SIX, 20, DRY))
     pipewire.pick_sink("cinema")
     for channel, hz in enumerate(SIX):
-        await_level(recorder, WET if channel < 2 else DRY, hz, channel)
+        await_level(recorder, WET, hz, channel)
     audio = recorder.take(0.5)
     assert all(tone_db(audio, hz, channel) < -70
                for channel in range(6) for hz in SIX if hz != SIX[channel])
@@ -229,10 +229,9 @@ def test_the_other_channels_have_the_same_delay(pipewire, each_ctl):
     assert each_ctl.status()["latency"] > 0
     played = noise(1, channels=1).repeat(6, axis=1)
     heard = trim(play_and_record(pipewire, played, "cinema"))[-9000:-1000]
-    assert peak_db(heard[:, 5]) > DRY
+    assert peak_db(heard[:, 5]) > WET
     for channel in range(5):
-        gain = 10 ** (-10 / 20) if channel < 2 else 1
-        assert peak_db(heard[:, channel] - gain * heard[:, 5]) < -80
+        assert peak_db(heard[:, channel] - heard[:, 5]) < -80
 
 
 def test_a_headset_swaps_between_music_and_speech(pipewire, velour):

@@ -1,4 +1,5 @@
-rig_lib = static_library('dsp-rig', 'audio.c', 'measure.c', 'rig.c',
+rig_sources = files('audio.c', 'channels.c', 'measure.c', 'rig.c')
+rig_lib = static_library('dsp-rig', rig_sources,
   dependencies: [dsp_dep, cmocka_dep],
 )
 
@@ -7,13 +8,13 @@ foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'posix_memalign'
   wrap_allocator += '-Wl,--wrap=' + name
 endforeach
 
-foreach name : ['action', 'bass', 'chorus', 'clicks', 'engine', 'ladspa', 'limiter', 'properties',
-                'realtime', 'room']
+foreach name : ['action', 'bass', 'channels', 'chorus', 'clicks', 'engine', 'ladspa', 'limiter',
+                'properties', 'realtime', 'room']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),
       link_with: rig_lib,
       link_args: name == 'realtime' ? wrap_allocator : [],
-      dependencies: [dsp_dep, cmocka_dep, name == 'ladspa' ? host_dep : []],
+      dependencies: [dsp_dep, cmocka_dep, name == 'ladspa' ? [host_dep, labels_dep] : []],
     ),
     args: name == 'ladspa' ? [ladspa_plugin] : [],
     suite: 'dsp',

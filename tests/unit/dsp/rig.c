@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "dsp/engine_internal.h"
+
 static struct rig *rigs;
 
 __attribute__((format(printf, 2, 0))) static void apply(struct rig *rig, const char *format,
@@ -29,7 +31,9 @@ struct rig *rig_new(uint32_t rate, const char *settings, ...)
 
 	if (!rig)
 		abort();
-	*rig = (struct rig){ .engine = velour_new(rate, 2), .block = 1024, .next = rigs };
+	*rig = (struct rig){ .engine = velour_new(rate, &VELOUR_STEREO),
+		             .block = 1024,
+		             .next = rigs };
 	rigs = rig;
 	velour_param_defaults(rig->value);
 	rig->value[VELOUR_BASS_ENABLED] = rig->value[VELOUR_SUPPRESS_ENABLED] = 0;
@@ -86,18 +90,22 @@ struct audio rig_aligned(struct rig *rig, struct audio in)
 	return frames_of(rig_play(rig, padded), latency, in.frames);
 }
 
+/* Fails any test in which a stage gave NaN or infinity, which the output would not show. */
 int rig_teardown(void **state)
 {
+	uint32_t faults = 0;
+
 	(void)state;
 	while (rigs) {
 		struct rig *next = rigs->next;
 
+		faults += velour_count_faults(rigs->engine);
 		velour_free(rigs->engine);
 		free(rigs);
 		rigs = next;
 	}
 	audio_free_all();
-	return 0;
+	return faults > 0 ? -1 : 0;
 }
 
 void check_between(double value, double low, double high, const char *what, const char *file,

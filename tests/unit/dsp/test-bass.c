@@ -128,20 +128,32 @@ TEST(sunk_music_comes_back_more_slowly)
 	assert_near(music_gain(out, 15.5), 0, 0.01);
 }
 
-TEST(sunk_music_stays_down_over_a_gap_but_not_over_a_long_silence)
+/* The gain of a quiet voice that starts after loud bass and then a gap of this noise. */
+static double gain_after_a_gap(uint32_t rate, double seconds, double rms)
 {
-	struct rig *rig = rig_new(RATE, "bass.enabled=1");
+	struct rig *rig = rig_new(rate, "bass.enabled=1 bass.gain=12 bass.headroom=6");
+	struct audio voice = sine(rate, 0.06, 2000, 0.1);
 
-	rig_play(rig, starved(RATE, 4));
-	rig_play(rig, silence(RATE, 3));
-	assert_between(music_gain(rig_play(rig, sine(RATE, 0.3, 4000, 0.01)), 0.2), -3, -2.5);
-	rig_play(rig, silence(RATE, 15));
-	assert_near(music_gain(rig_play(rig, sine(RATE, 0.3, 4000, 0.01)), 0.2), 0, 0.01);
+	rig_play(rig, sine(rate, 7, 50, 1));
+	rig_play(rig, noise(rate, seconds, rms));
+	return tone_gain(voice, after(rig_play(rig, voice), 0.01), 2000);
+}
+
+TEST(the_level_is_back_after_a_pause_but_not_after_a_break_in_the_music)
+{
+	double sunk = gain_after_a_gap(RATE, 0.3, 0.03);
+
+	assert_at_most(sunk, -5);
+	assert_near(gain_after_a_gap(RATE, 1, 0), 0, 0.5);
+	assert_near(gain_after_a_gap(RATE, 1, 0.001), 0, 0.5);
+	assert_near(gain_after_a_gap(RATE, 0.5, 0), sunk, 0.1);
+	assert_near(gain_after_a_gap(RATE, 1.5, 0.03), sunk, 0.1);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		AT_USUAL_RATES(the_level_is_back_after_a_pause_but_not_after_a_break_in_the_music),
 		AT_USUAL_RATES(quiet_deep_bass_gets_the_whole_gain),
 		AT_USUAL_RATES(treble_is_left_alone),
 		AT_USUAL_RATES(the_slope_is_centred_on_the_frequency),
@@ -158,7 +170,6 @@ int main(void)
 		AT_USUAL_RATES(the_stereo_image_is_kept),
 		AT_USUAL_RATES(starved_bass_makes_room_slowly_and_within_its_limits),
 		AT(sunk_music_comes_back_more_slowly, 48000),
-		AT(sunk_music_stays_down_over_a_gap_but_not_over_a_long_silence, 48000),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

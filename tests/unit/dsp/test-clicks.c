@@ -1,10 +1,16 @@
 /* SPDX-License-Identifier: MIT */
-/* Under a 100 Hz sine at -12 dBFS, no change may put more than -80 dBFS above 2 kHz. */
+/*
+ * Under a 100 Hz sine at -12 dBFS, no change may put more than -80 dBFS above 2 kHz. A step in
+ * which the limiter works has a bound of its own, since the limiter's attack is as short as its
+ * look-ahead.
+ */
 #include <stdio.h>
+#include <string.h>
 
 #include "tests/unit/dsp/rig.h"
 
 #define LOUDEST_CLICK_DB (-80)
+#define LOUDEST_LIMITED_CLICK_DB (-65)
 #define ALMOST_THE_CEILING 0.98
 /* Both are whole cycles. The wait lets the echoes of the sine's own start die. */
 #define SETTLING_SECONDS 0.5
@@ -18,8 +24,8 @@
 struct listener {
 	struct rig *rig;
 	struct audio step, heard;
-	double worst_db;
-	unsigned n_judged;
+	double worst_db, worst_limited_db;
+	unsigned n_judged, n_limited;
 };
 
 static struct listener listen_to(uint32_t rate, const char *settings)
@@ -34,40 +40,59 @@ static struct listener listen_to(uint32_t rate, const char *settings)
 
 	struct audio heard = rig_play(rig, start);
 
-	return (struct listener){ rig, after(start, SETTLING_SECONDS - STEP_SECONDS),
-		                  after(heard, SETTLING_SECONDS - 0.02), -200, 0 };
+	return (struct listener){ rig,
+		                  after(start, SETTLING_SECONDS - STEP_SECONDS),
+		                  after(heard, SETTLING_SECONDS - 0.02),
+		                  -200,
+		                  -200,
+		                  0,
+		                  0 };
 }
 
-/* Plays on with the rig's new values. A step that drives the limiter is not judged. */
+/* Plays on with the rig's new values. */
 static void judge(struct listener *self, double seconds, const char *what)
 {
 	struct audio both = mixed(silence(self->step.rate, 0.02 + seconds), 1, self->heard);
 
 	rig_play_into(self->rig, between(self->step, 0, seconds), NULL, after(both, 0.02));
 	self->heard = after(both, seconds);
-	if (peak(both) > ALMOST_THE_CEILING * from_db(self->rig->value[VELOUR_LIMITER_CEILING]))
-		return;
 
 	struct audio clicks = after(high_passed(both, 2000, 8), 0.02);
 	double click_db = to_db(peak(clicks));
+	bool limited =
+		peak(both) > ALMOST_THE_CEILING * from_db(self->rig->value[VELOUR_LIMITER_CEILING]);
+	double *worst_db = limited ? &self->worst_limited_db : &self->worst_db;
 
-	if (click_db > LOUDEST_CLICK_DB)
+	/* With no look-ahead, limiting is a step in the gain by design. */
+	if (limited && self->rig->value[VELOUR_LIMITER_LOOKAHEAD] == 0)
+		return;
+	if (click_db > (limited ? LOUDEST_LIMITED_CLICK_DB : LOUDEST_CLICK_DB))
 		print_message("%s: %.1f dBFS after %zu frames\n", what, click_db,
 		              loudest_frame(clicks));
-	self->worst_db = fmax(self->worst_db, click_db);
-	self->n_judged++;
+	*worst_db = fmax(*worst_db, click_db);
+	self->n_judged += !limited;
+	self->n_limited += limited;
 }
 
-static void jump_each_control(uint32_t rate, const char *settings, int first, int end)
+static void assert_no_clicks(const struct listener *listener)
+{
+	assert_at_most(listener->worst_db, LOUDEST_CLICK_DB);
+	assert_at_most(listener->worst_limited_db, LOUDEST_LIMITED_CLICK_DB);
+}
+
+/* Every row of the table whose key starts with `prefix`, to both ends of its range and back. */
+static void jump_each_control(uint32_t rate, const char *settings, const char *prefix)
 {
 	struct listener listener = listen_to(rate, settings);
+	unsigned n_rows = 0;
 
-	for (int id = first; id < end; id++) {
+	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
 		const struct velour_param_info *info = &velour_params[id];
-		/* 12 dB more input would reach the limiter. */
-		float high = id == VELOUR_INPUT_GAIN ? 2 : info->max;
-		const float stops[] = { info->min, high, info->min, listener.rig->value[id] };
+		const float stops[] = { info->min, info->max, info->min, listener.rig->value[id] };
 
+		if (strncmp(info->key, prefix, strlen(prefix)) != 0)
+			continue;
+		n_rows++;
 		for (size_t i = 0; i < COUNT(stops); i++) {
 			if (stops[i] == listener.rig->value[id])
 				continue;
@@ -75,27 +100,41 @@ static void jump_each_control(uint32_t rate, const char *settings, int first, in
 			judge(&listener, STEP_SECONDS, info->key);
 		}
 	}
-	assert_at_least(listener.n_judged, 1.5 * (end - first));
-	assert_at_most(listener.worst_db, LOUDEST_CLICK_DB);
+	assert_at_least(listener.n_judged, fmax(1.5 * n_rows, 1));
+	assert_no_clicks(&listener);
 }
 
 TEST(no_control_clicks_from_bypass)
 {
-	jump_each_control(RATE, "", 0, VELOUR_SUPPRESS_MODE);
+	jump_each_control(RATE, "", "");
 }
 
 TEST(no_control_clicks_with_all_effects_on)
 {
-	jump_each_control(RATE, ALL_EFFECTS, 0, VELOUR_SUPPRESS_MODE);
+	jump_each_control(RATE, ALL_EFFECTS, "");
+}
+
+TEST(no_control_clicks_with_its_own_effect_on)
+{
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
+		const char *key = velour_params[id].key;
+		char settings[64], prefix[64];
+
+		if (velour_param_switch(id) != (int)id)
+			continue;
+		snprintf(settings, sizeof(settings), "%s=1", key);
+		snprintf(prefix, sizeof(prefix), "%.*s.", (int)strcspn(key, "."), key);
+		jump_each_control(RATE, settings, prefix);
+	}
 }
 
 TEST(no_control_clicks_with_effects_at_their_most)
 {
-	jump_each_control(RATE, "bass.enabled=1 bass.gain=20", 0, VELOUR_ROOM_ENABLED);
+	jump_each_control(RATE, "bass.enabled=1 bass.gain=20", "");
 	jump_each_control(RATE,
 	                  "room.enabled=1 room.mix=100 room.size=100 chorus.enabled=1 "
 	                  "chorus.amount=100 chorus.rate=2.4",
-	                  0, VELOUR_ACTION_ENABLED);
+	                  "");
 }
 
 TEST(no_action_clicks)
@@ -103,16 +142,35 @@ TEST(no_action_clicks)
 	jump_each_control(RATE,
 	                  ALL_EFFECTS "suppress.enabled=0 bass.gain=20 action.enabled=1 "
 	                              "action.attack=10 action.fade=0.3",
-	                  VELOUR_ACTION_ENABLED, VELOUR_SUPPRESS_ENABLED);
+	                  "action.");
 }
 
 TEST(no_suppressor_control_clicks)
 {
-	jump_each_control(RATE, DEEP_CUT, VELOUR_SUPPRESS_ENABLED, VELOUR_SUPPRESS_BAND2_ENABLED);
+	jump_each_control(RATE, DEEP_CUT, "suppress.");
 	jump_each_control(RATE,
 	                  DEEP_CUT "suppress.link=0 suppress.balance=50 suppress.resolution=3 "
 	                           "suppress.attack=0 suppress.release=0",
-	                  VELOUR_SUPPRESS_ENABLED, VELOUR_SUPPRESS_BAND2_ENABLED);
+	                  "suppress.");
+}
+
+TEST(gain_and_ceiling_drive_the_limiter_without_a_click)
+{
+	static const char *const steps[] = { "input.gain=12",      "limiter.ceiling=-4",
+		                             "limiter.ceiling=0",  "limiter.ceiling=-4",
+		                             "limiter.ceiling=-1", "input.gain=0" };
+
+	for (int always = 0; always < 2; always++) {
+		struct listener listener = listen_to(RATE, always ? "limiter.always=1" : "");
+
+		for (size_t i = 0; i < COUNT(steps); i++) {
+			rig_set(listener.rig, "%s", steps[i]);
+			judge(&listener, STEP_SECONDS, steps[i]);
+		}
+		assert_at_least(listener.n_limited, 4);
+		assert_at_most(fmax(listener.worst_db, listener.worst_limited_db),
+		               LOUDEST_CLICK_DB);
+	}
 }
 
 TEST(no_change_of_preset_clicks)
@@ -139,7 +197,7 @@ TEST(no_change_of_preset_clicks)
 		judge(&listener, STEP_SECONDS, name);
 	}
 	assert_at_least(listener.n_judged, 50);
-	assert_at_most(listener.worst_db, LOUDEST_CLICK_DB);
+	assert_no_clicks(&listener);
 }
 
 TEST(toggles_in_the_middle_of_their_ramps_do_not_click)
@@ -167,7 +225,9 @@ int main(void)
 		AT_USUAL_RATES(no_control_clicks_with_all_effects_on),
 		AT(no_control_clicks_with_all_effects_on, 16000),
 		AT_USUAL_RATES(no_control_clicks_with_effects_at_their_most),
+		AT(no_control_clicks_with_its_own_effect_on, 48000),
 		AT_USUAL_RATES(no_action_clicks),
+		AT_USUAL_RATES(gain_and_ceiling_drive_the_limiter_without_a_click),
 		AT_USUAL_RATES(no_suppressor_control_clicks),
 		AT_USUAL_RATES(no_change_of_preset_clicks),
 		AT_USUAL_RATES(toggles_in_the_middle_of_their_ramps_do_not_click),

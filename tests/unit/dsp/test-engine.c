@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Bypass, latency, silence, hostile input and the other channels. */
+/* Bypass, latency, silence, hostile input and meters. */
 #include <float.h>
 
 #include "tests/unit/dsp/rig.h"
@@ -151,36 +151,13 @@ TEST(denormals_are_flushed_and_the_callers_mode_is_restored)
 	assert_true(tiny / 2 > 0);
 }
 
-TEST(the_other_channels_get_the_same_delay_and_nothing_else)
+TEST(the_limiter_can_stay_on_with_every_effect_off)
 {
-	static const char *const cases[] = { ALL_EFFECTS, "enabled=0",
-		                             ALL_EFFECTS "limiter.lookahead=0" };
-	struct audio front = busy_signal(RATE, 0.2), rest = noise(RATE, 0.6, 0.5);
+	struct audio hot = sine(RATE, 0.3, 1000, 2), quiet = noise(RATE, 0.1, 0.05);
 
-	for (size_t i = 0; i < COUNT(cases); i++) {
-		struct rig *stereo = rig_new(RATE, "%s", cases[i]);
-		struct velour *surround = velour_new(RATE, 8);
-		struct audio in[4] = { front }, out[4];
-		struct velour_io io = { 0 };
-
-		for (size_t pair = 0; pair < 4; pair++) {
-			if (pair > 0)
-				in[pair] = frames_of(rest, (pair - 1) * front.frames, front.frames);
-			out[pair] = copy_of(in[pair]);
-			for (size_t c = 0; c < 2; c++)
-				io.in[2 * pair + c] = io.out[2 * pair + c] = out[pair].ch[c];
-		}
-		velour_set(surround, stereo->value);
-		velour_process(surround, &io, front.frames);
-		velour_free(surround);
-
-		size_t delay = velour_latency(stereo->engine), kept = front.frames - delay;
-
-		assert_true(same_bits(out[0], rig_play(stereo, front)));
-		for (size_t pair = 1; pair < 4; pair++)
-			assert_true(same_bits(frames_of(out[pair], delay, kept),
-			                      frames_of(in[pair], 0, kept)));
-	}
+	assert_near(to_db(peak(rendered(hot, "limiter.always=1"))), -1, 0.1);
+	assert_true(same_bits(rendered(quiet, "limiter.always=1"), quiet));
+	assert_true(same_bits(rendered(hot, "limiter.always=1 enabled=0"), hot));
 }
 
 TEST(meters_match_the_signal)
@@ -194,18 +171,18 @@ TEST(meters_match_the_signal)
 	double gain = tone_gain(loud, after(rig_play(limiting, loud), 0.5), hz);
 
 	velour_read_meters(limiting->engine, &meters);
-	assert_near(meters.limiter_db, 6 - gain, 0.3);
+	assert_near(meters.value[VELOUR_METER_LIMITER], 6 - gain, 0.3);
 
 	gain = tone_gain(loud, after(rig_play(cutting, loud), 0.5), hz);
 	velour_read_meters(cutting->engine, &meters);
-	assert_near(meters.suppress_db[1][120], -gain, 1);
-	assert_at_most(meters.suppress_db[1][100], 0.01);
+	assert_near(meters.value[VELOUR_METER_SUPPRESS_SECOND + 120], -gain, 1);
+	assert_at_most(meters.value[VELOUR_METER_SUPPRESS_SECOND + 100], 0.01);
 
 	rig_play(boosting, hum);
 	velour_read_meters(boosting->engine, &meters);
 	gain = tone_gain(hum, rig_play(boosting, hum), 20);
 	velour_read_meters(boosting->engine, &meters);
-	assert_near(meters.bass_db, to_db(9 / (from_db(gain) - 1)), 0.2);
+	assert_near(meters.value[VELOUR_METER_BASS], to_db(9 / (from_db(gain) - 1)), 0.2);
 }
 
 int main(void)
@@ -222,7 +199,7 @@ int main(void)
 		ONCE(an_unsupported_rate_passes_audio_through),
 		AT_USUAL_RATES(silence_gives_exact_zeros_once_the_whole_tail_has_sounded),
 		AT(denormals_are_flushed_and_the_callers_mode_is_restored, 48000),
-		AT_USUAL_RATES(the_other_channels_get_the_same_delay_and_nothing_else),
+		AT(the_limiter_can_stay_on_with_every_effect_off, 48000),
 		AT(meters_match_the_signal, 48000),
 	};
 

@@ -123,7 +123,12 @@ static bool stays_under_the_ceiling(struct session *s)
 		if (velour_param_clamp(VELOUR_INPUT_GAIN, s->value[scene][VELOUR_INPUT_GAIN]) == 0)
 			s->value[scene][VELOUR_INPUT_GAIN] = 1;
 	}
-	return to_db(peak(play(new_rig(s), s, 256))) <= ceiling + 1e-5;
+
+	struct rig *rig = new_rig(s);
+
+	/* The chain hides a stage's NaN from the output, and counts it instead. */
+	return to_db(peak(play(rig, s, 256))) <= ceiling + 1e-5 &&
+	       velour_count_faults(rig->engine) == 0;
 }
 
 TEST(output_is_finite_and_under_the_ceiling)

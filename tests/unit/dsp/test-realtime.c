@@ -84,9 +84,9 @@ TEST(processing_and_reset_make_no_system_call)
 	assert_int_equal(status, 0);
 }
 
-TEST(an_engine_at_48_khz_takes_under_2_mb)
+TEST(a_stereo_engine_at_48_khz_takes_under_2_mb)
 {
-	struct velour *engine = velour_new(48000, VELOUR_MAX_CHANNELS);
+	struct velour *engine = velour_new(48000, &VELOUR_STEREO);
 	size_t bytes = last_size;
 
 	velour_free(engine);
@@ -98,7 +98,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ONCE(processing_and_reset_never_allocate),
 		ONCE(processing_and_reset_make_no_system_call),
-		ONCE(an_engine_at_48_khz_takes_under_2_mb),
+		ONCE(a_stereo_engine_at_48_khz_takes_under_2_mb),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -173,7 +173,10 @@ static void the_native_module_is_checked_alike(void **state)
 {
 	static const struct edit edits[] = {
 		{ "= 6", "= 6dB", 3, "write 6" },
-		{ "RL RR", "RL RR SL SR TC", 2, "1 to 8 channels" },
+		{ "RL RR",
+		  "RL RR UNK UNK UNK UNK UNK UNK UNK UNK UNK UNK UNK UNK UNK UNK UNK UNK UNK UNK "
+		  "UNK UNK UNK UNK UNK UNK UNK UNK UNK",
+		  2, "1 to 32 channels" },
 		{ "FC", "C", 2, "unknown channel \"C\"" },
 		{ "control", "contrl", 3, "the nearest is control" },
 		{ "-velour", "-velor", 1, "the nearest is libpipewire-module-velour" },

@@ -85,8 +85,12 @@ static void a_saved_preset_brings_back_all_but_the_keys_of_the_moment(void **sta
 	preset_apply(&preset, values);
 	assert_true(preset_matches(&preset, values));
 
-	saved[VELOUR_ENABLED] = saved[VELOUR_ACTION_HOLD] = -99;
-	saved[VELOUR_ACTION_TRIGGER] = saved[VELOUR_SUPPRESS_DELTA] = -99;
+	assert_false(preset_holds(VELOUR_ENABLED) || preset_holds(VELOUR_LIMITER_ALWAYS) ||
+	             preset_holds(VELOUR_ACTION_HOLD) || preset_holds(VELOUR_ACTION_TRIGGER) ||
+	             preset_holds(VELOUR_SUPPRESS_DELTA));
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (velour_scope_of(velour_params[id].flags) != VELOUR_SCOPE_PRESET)
+			saved[id] = -99;
 	assert_memory_equal(values, saved, sizeof(saved));
 }
 

@@ -5,8 +5,9 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "spa-plugin/velour/runner.h"
+#include "spa-plugin/runner.h"
 
 #include <cmocka.h>
 
@@ -17,15 +18,15 @@
 static int engines_made, engines_freed;
 static bool out_of_memory;
 
-struct velour *__real_velour_new(uint32_t rate, uint32_t channels);
-struct velour *__wrap_velour_new(uint32_t rate, uint32_t channels);
+struct velour *__real_velour_new(uint32_t rate, const struct velour_layout *layout);
+struct velour *__wrap_velour_new(uint32_t rate, const struct velour_layout *layout);
 void __real_velour_free(struct velour *v);
 void __wrap_velour_free(struct velour *v);
 
-struct velour *__wrap_velour_new(uint32_t rate, uint32_t channels)
+struct velour *__wrap_velour_new(uint32_t rate, const struct velour_layout *layout)
 {
 	engines_made += !out_of_memory;
-	return out_of_memory ? NULL : __real_velour_new(rate, channels);
+	return out_of_memory ? NULL : __real_velour_new(rate, layout);
 }
 
 void __wrap_velour_free(struct velour *v)
@@ -40,7 +41,7 @@ static int set_up(void **state)
 
 	engines_made = engines_freed = 0;
 	out_of_memory = false;
-	return !runner || runner_init(runner, 2) < 0 || runner_start(runner, RATE) < 0;
+	return !runner || runner_init(runner, &VELOUR_STEREO) < 0 || runner_start(runner, RATE) < 0;
 }
 
 static int tear_down(void **state)
@@ -139,6 +140,39 @@ static void a_peak_between_two_readings_is_not_lost(void **state)
 	assert_true(reading.input_peak[0] == 0.5f && reading.input_peak[1] == 0);
 }
 
+/* Fires actions during a stop, each this long before the next or the start. Gives the envelope. */
+static float envelope_after(struct runner *runner, const double *waits, size_t count)
+{
+	float values[VELOUR_N_PARAMS];
+	struct reading reading;
+
+	memcpy(values, runner->main.values, sizeof(values));
+	values[VELOUR_ACTION_ENABLED] = 1;
+	values[VELOUR_ACTION_ATTACK] = 10;
+	runner_set(runner, values);
+	runner_stop(runner);
+	assert_int_equal(runner_start(runner, RATE), 0);
+	play(runner, 0, RATE);
+	runner_stop(runner);
+	for (size_t i = 0; i < count; i++) {
+		values[VELOUR_ACTION_TRIGGER]++;
+		runner_set(runner, values);
+		usleep((useconds_t)(waits[i] * 1e6));
+	}
+	assert_int_equal(runner_start(runner, RATE), 0);
+	runner_watch(runner, true);
+	play(runner, 0, RATE);
+	runner_read(runner, &reading);
+	return reading.engine.value[VELOUR_METER_ACTION];
+}
+
+static void an_action_in_a_stop_is_played_only_if_sound_follows_at_once(void **state)
+{
+	assert_true(envelope_after(*state, (double[]){ 0.6 }, 1) == 0);
+	assert_true(fabsf(envelope_after(*state, (double[]){ 0 }, 1) - 0.5f) < 0.02f);
+	assert_true(fabsf(envelope_after(*state, (double[]){ 0.6, 0 }, 2) - 0.5f) < 0.02f);
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -146,6 +180,7 @@ int main(void)
 		TEST(only_the_main_thread_makes_and_frees_engines),
 		TEST(without_memory_the_old_engine_plays_on),
 		TEST(it_is_sounding_until_after_the_last_of_the_tail),
+		TEST(an_action_in_a_stop_is_played_only_if_sound_follows_at_once),
 		TEST(a_stop_drops_the_tail),
 		TEST(a_peak_between_two_readings_is_not_lost),
 	};

@@ -7,7 +7,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "spa-plugin/velour/runner.h"
+#include "spa-plugin/runner.h"
 
 #include <cmocka.h>
 
@@ -103,7 +103,7 @@ static void values_rates_resets_and_meters_cross_while_audio_plays(void **state)
 	pthread_t audio;
 
 	(void)state;
-	assert_int_equal(runner_init(&show.runner, 2), 0);
+	assert_int_equal(runner_init(&show.runner, &VELOUR_STEREO), 0);
 	assert_int_equal(pthread_create(&audio, NULL, play_blocks, &show), 0);
 	for (int turn = 0; turn < N_BLOCKS; turn++) {
 		while (atomic_load_explicit(&show.blocks, memory_order_relaxed) < turn - 1)

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+#include "dsp/asset.h"
+
+#include <stdlib.h>
+
+#include "dsp/slots.h"
+
+struct velour_asset *velour_asset_new(enum velour_asset_id id, uint32_t rate,
+                                      const struct velour_layout *layout,
+                                      const struct velour_clip *clip)
+{
+	struct setup setup = { (float)rate, layout->channels, layout->main_channels, 0, layout };
+	struct pool pool = { NULL, sizeof(struct velour_asset) };
+
+	if (clip)
+		stage_of_asset(id)->prepare(id, &setup, clip, &pool);
+
+	struct velour_asset *asset = aligned_alloc(POOL_ALIGNMENT, pool.used);
+
+	if (!asset)
+		return NULL;
+	explicit_bzero(asset, pool.used);
+	pool = (struct pool){ (char *)asset, sizeof(*asset) };
+	asset->id = id;
+	asset->rate = rate;
+	asset->prepared = clip ? stage_of_asset(id)->prepare(id, &setup, clip, &pool) : NULL;
+	return asset;
+}
+
+void velour_asset_free(struct velour_asset *asset)
+{
+	free(asset);
+}

@@ -1,0 +1,1 @@
+core_sources += files('limiter.c', 'true_peak.c')

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/* Runs long filters over a stereo signal with no delay. Any number of filters share its history. */
+#pragma once
+
+#include "dsp/base/fft.h"
+#include "dsp/base/tick.h"
+
+/* The history, in blocks of one size. Each spectrum has twice as many bins as a block has frames.
+ */
+struct tier {
+	uint32_t block;
+	struct fft fft;
+	struct split input; /* the present block, between zeros that are never written */
+	struct split scratch;
+	float *history; /* a ring of spectra */
+	uint32_t n_history, newest;
+};
+
+struct convolver {
+	/* Blocks of a tick. With a second tier, they only reach back to the start of its block. */
+	struct tier tier[2];
+	uint32_t n_tiers;
+	uint32_t at; /* this tick's place in the longest block, in frames */
+};
+
+struct fir {
+	ALIGNED float head[TICK];
+	uint32_t n_taps;
+	struct fir_tier {
+		float *partitions;
+		struct split tail; /* its second half is what earlier blocks add to this one */
+	} tier[2];
+};
+
+/* The longest block and `most_taps` are powers of two. */
+void convolver_init(struct convolver *self, uint32_t block, uint32_t most_taps, struct pool *pool)
+	PER_ISA(convolver_init);
+void convolver_clear(struct convolver *self) PER_ISA(convolver_clear);
+void convolver_advance(struct convolver *self) PER_ISA(convolver_advance);
+void convolver_feed(struct convolver *self, const float *left, const float *right)
+	PER_ISA(convolver_feed);
+
+/* A filter can only come into use at the start of a block of this many frames. */
+static inline uint32_t convolver_block(const struct convolver *self)
+{
+	return self->tier[self->n_tiers - 1].block;
+}
+
+void fir_init(struct fir *fir, const struct convolver *convolver, struct pool *pool)
+	PER_ISA(fir_init);
+void fir_load(struct fir *fir, const struct convolver *convolver, const float *taps,
+              uint32_t n_taps) PER_ISA(fir_load);
+
+/* After convolver_advance(), in each tick in which the filter is rendered. */
+void fir_advance(struct fir *fir, const struct convolver *convolver) PER_ISA(fir_advance);
+
+/* After convolver_feed(). */
+void fir_render(const struct fir *fir, const struct convolver *convolver, size_t channels,
+                struct stereo *out) PER_ISA(fir_render);

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT */
+/* The state of the suppressor, for one pair or one single channel. */
+#pragma once
+
+#include "dsp/stage.h"
+#include "dsp/stages/suppress/convolver.h"
+#include "dsp/stages/suppress/design.h"
+#include "dsp/stages/suppress/detector.h"
+#include "dsp/stages/suppress/spectrum.h"
+
+#define N_OVERSAMPLINGS 3
+
+/* A cut as it is played: no filter, one for both channels, or one for each. */
+struct cut {
+	struct fir fir[2];
+	uint32_t n_firs;
+	bool mid_side;
+	float easing; /* of the crossfade to it, from 0 to 1 */
+};
+
+struct suppressor {
+	bool is_single, is_lfe;
+	struct cells hz;
+
+	/* Analysis */
+	struct delay main[2], side[2];
+	bool has_side;
+	struct spectrum spectrum;
+	struct cells heard[2], played[2];
+	struct coefs coefs;
+	struct detector detector[2];
+
+	/* What holds for the hop that is being worked out */
+	bool stale;        /* the controls have changed since */
+	bool reconfigured; /* no cut has been made with it yet */
+	uint32_t n_channels, oversampling;
+	bool mid_side, sidechain;
+	float link;
+	uint32_t hop_ticks, tick_in_hop;
+
+	/* Filtering */
+	struct design design[N_OVERSAMPLINGS];
+	struct design_space space;
+	float *taps[2];
+	struct convolver convolver;
+	/* In turn: the one that fades out, the one that fades in, and the one being made. */
+	struct cut cuts[3];
+	uint32_t fading_out;
+
+	bool awake;
+	float input_target, removed_target;
+	struct ramp input_gain, removed_gain;
+};
