@@ -169,8 +169,8 @@ static void wake(struct chain *chain)
 	               chain->slept_ticks);
 }
 
-/* Zeroes what isn't finite, clamps the rest, and returns whether anything is left. */
-static bool make_safe(float (*ch)[TICK], size_t channels)
+/* Zeroes what isn't finite and clamps the rest, in place and into `copy`. False if all is zero. */
+INLINE bool make_safe(float (*ch)[TICK], float (*copy)[TICK], size_t channels)
 {
 	ivec any = { 0 };
 
@@ -182,37 +182,31 @@ static bool make_safe(float (*ch)[TICK], size_t channels)
 			x = vclamp(pick(vabs(x) < INFINITY, x, splat(0)), -LOUDEST_INPUT,
 			           LOUDEST_INPUT);
 			store(ch[c] + i, x);
+			store(copy[c] + i, x);
 			any |= x != 0;
 		}
 	}
-	return largest_lane(to_float(-any)) > 0;
+	return any_lane(any);
 }
 
 void chain_render(struct chain *chain, struct frames *in, struct stereo *side, struct frames *out)
 {
 	uint32_t channels = chain->layout.channels;
-	bool sound = make_safe(in->ch, channels);
+	bool sound = make_safe(in->ch, out->ch, channels);
 
 	if (!chain->awake && !sound) {
 		for (size_t c = 0; c < channels; c++)
-			for_each_vec(i)
-				store(out->ch[c] + i, splat(0));
+			zero_tick(out->ch[c]);
 		return;
 	}
 	if (!chain->awake)
 		wake(chain);
 
 	if (side)
-		make_safe(side->ch, 2);
+		make_safe(side->ch, side->ch, 2);
 	slots_render(&chain->slots, &chain->tick, in, side, out);
 	chain->quiet = !sound && bus_peak(&(struct bus){ out->ch, channels, NULL }) < QUIET_LEVEL;
 
-	for (size_t c = 0; c < channels; c++) {
-		if (!ramp_rests_at(&chain->wet, 1))
-			curve_crossfade(chain->wet.curve, in->ch[c], out->ch[c]);
-		/* A zero's sign can depend on later samples of the tick; adding 0 makes it +0. */
-		UNROLL
-		for_each_vec(i)
-			store(out->ch[c] + i, load(out->ch[c] + i) + 0.f);
-	}
+	for (size_t c = 0; !ramp_rests_at(&chain->wet, 1) && c < channels; c++)
+		curve_crossfade(chain->wet.curve, in->ch[c], out->ch[c]);
 }

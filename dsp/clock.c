@@ -14,6 +14,19 @@ INLINE void copy(float *to, const float *from, size_t frames)
 	}
 }
 
+/* A zero's sign can depend on later samples of the tick; adding 0 makes it +0. */
+INLINE void deliver(float *to, const float *from, size_t frames)
+{
+	if (frames == TICK) {
+		UNROLL
+		for_each_vec(i)
+			store(to + i, load(from + i) + 0.f);
+	} else {
+		for (size_t i = 0; i < frames; i++)
+			to[i] = from[i] + 0.f;
+	}
+}
+
 INLINE void gather(float *tick, size_t filled, const float *from, size_t frames)
 {
 	if (filled == 0 && frames < TICK)
@@ -27,22 +40,24 @@ INLINE void play(struct clock *clock, const struct velour_io *io, size_t at, siz
 	struct chain *chain = &clock->chain;
 	const uint8_t *lane = chain->layout.lane;
 	size_t n_channels = chain->layout.channels, filled = clock->filled;
-	const struct frames *result = &clock->in;
 	struct frames out;
 
 	/* All inputs are read before any output is written, since they may share buffers. */
 	for (size_t c = 0; c < n_channels; c++)
 		gather(clock->in.ch[lane[c]], filled, io->in[c] + at, frames);
-	if (!chain_is_bypassed(chain)) {
-		bool has_side = io->side[0] && io->side[1];
-
-		for (size_t c = 0; has_side && c < 2; c++)
-			gather(clock->side.ch[c], filled, io->side[c] + at, frames);
-		chain_render(chain, &clock->in, has_side ? &clock->side : NULL, &out);
-		result = &out;
+	if (chain_is_bypassed(chain)) {
+		for (size_t c = 0; c < n_channels; c++)
+			copy(io->out[c] + at, clock->in.ch[lane[c]] + filled, frames);
+		return;
 	}
+
+	bool has_side = io->side[0] && io->side[1];
+
+	for (size_t c = 0; has_side && c < 2; c++)
+		gather(clock->side.ch[c], filled, io->side[c] + at, frames);
+	chain_render(chain, &clock->in, has_side ? &clock->side : NULL, &out);
 	for (size_t c = 0; c < n_channels; c++)
-		copy(io->out[c] + at, result->ch[lane[c]] + filled, frames);
+		deliver(io->out[c] + at, out.ch[lane[c]] + filled, frames);
 }
 
 void clock_run(struct clock *clock, const struct velour_io *io, size_t frames)

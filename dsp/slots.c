@@ -141,32 +141,39 @@ void slots_clear(struct slots *slots, enum depth depth)
 
 void slots_advance(struct slots *slots, struct tick *tick)
 {
+	bool action_moved = tick->action != slots->action;
+
+	slots->action = tick->action;
 	for (struct slot *slot = slots->slot; slot < slots->slot + slots->count; slot++) {
 		if (slot->faulty)
 			clear_slot(slot, CLEAR_ALL);
+		if (!slot->active && !slot->changed && !action_moved)
+			continue;
 		tick->changed = slot->changed;
 		slot->changed = false;
-		types[slot->stage]->advance(slot->state, tick);
+		slot->active = types[slot->stage]->advance(slot->state, tick);
 	}
 }
 
-/* As whole numbers, the magnitudes of NaN and infinity are above every other. */
+/* A sum keeps NaN and infinity, and takes one instruction for each vector. */
 INLINE bool is_finite(const float *samples, size_t channels)
 {
-	ivec bad = { 0 };
+	vec sum[2] = { 0 };
 
 	for (size_t c = 0; c < channels; c++) {
 		UNROLL
 		for_each_vec(i)
-			bad |= (ivec)vabs(load(samples + c * TICK + i)) >
-			       (ivec)splat(LARGEST_SAMPLE);
+			sum[i / LANES % 2] += load(samples + c * TICK + i);
 	}
-	return largest_lane(to_float(-bad)) == 0;
+	return !any_lane(~(vabs(sum[0]) + vabs(sum[1]) < LARGEST_SAMPLE));
 }
 
 INLINE void render_slot(const struct slot *slot, const struct tick *tick, const struct stereo *side,
                         struct frames *audio)
 {
+	if (!slot->active)
+		return;
+
 	struct bus bus = { audio->ch + slot->first_lane, slot->channels, side };
 
 	types[slot->stage]->render(slot->state, tick, &bus);
@@ -194,11 +201,6 @@ void slots_render(struct slots *slots, const struct tick *tick, const struct fra
 {
 	const struct slot *limiter = slots->slot + slots->count - 1;
 
-	for (size_t c = 0; c < slots->channels; c++) {
-		UNROLL
-		for_each_vec(i)
-			store(out->ch[c] + i, load(in->ch[c] + i));
-	}
 	for (const struct slot *slot = slots->slot; slot < limiter; slot++)
 		render_slot(slot, tick, side, out);
 	if (!is_finite((const float *)out->ch, slots->channels))

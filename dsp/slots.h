@@ -20,12 +20,14 @@ struct slot {
 	void *state;
 	uint8_t stage, first_lane, channels;
 	bool changed; /* since it last advanced */
+	bool active;  /* as its last advance said */
 	bool faulty;  /* it is silent until the next tick clears it */
 };
 
 struct slots {
 	struct slot slot[N_STAGES * VELOUR_MAX_CHANNELS];
 	uint32_t count, channels;
+	float action; /* at the last advance */
 	uint32_t n_faults;
 };
 
@@ -48,6 +50,7 @@ void slots_mark_asset(struct slots *slots, enum velour_asset_id id) PER_ISA(slot
 
 void slots_clear(struct slots *slots, enum depth depth) PER_ISA(slots_clear);
 void slots_advance(struct slots *slots, struct tick *tick) PER_ISA(slots_advance);
+/* `out` starts as a copy of `in`. */
 void slots_render(struct slots *slots, const struct tick *tick, const struct frames *in,
                   const struct stereo *side, struct frames *out) PER_ISA(slots_render);
 bool slots_have_tail(const struct slots *slots) PER_ISA(slots_have_tail);

@@ -67,10 +67,7 @@ enum depth {
 	CLEAR_ALL,   /* as new */
 };
 
-/*
- * While any stage is wanted, all of them advance and render. One with nothing to do fades out, and
- * then leaves the bus alone.
- */
+/* While any stage is wanted, the chain runs. A stage with nothing to do fades out by itself. */
 struct stage_type {
 	size_t size; /* of an instance's state, which starts as zeros */
 	enum spread spread;
@@ -79,7 +76,11 @@ struct stage_type {
 	bool (*wanted)(const struct controls *controls);
 	/* Silences it at once. An advance comes before the next render. */
 	void (*clear)(void *state, enum depth depth);
-	void (*advance)(void *state, const struct tick *tick);
+	/*
+	 * Returns false once it would leave the bus alone. It then neither renders nor advances
+	 * until its rows, its assets or the action envelope change, and so costs nothing.
+	 */
+	bool (*advance)(void *state, const struct tick *tick);
 	void (*render)(void *state, const struct tick *tick, const struct bus *bus);
 
 	/* The rest may be NULL. */
@@ -105,7 +106,14 @@ struct stage_type {
 
 INLINE float bus_peak(const struct bus *bus)
 {
-	return peak_of((const float *)bus->ch, (size_t)bus->channels * TICK);
+	vec peak[2] = { 0 };
+
+	for (size_t c = 0; c < bus->channels; c++) {
+		UNROLL
+		for_each_vec(i)
+			peak[i / LANES % 2] = vmax(peak[i / LANES % 2], vabs(load(bus->ch[c] + i)));
+	}
+	return largest_lane(vmax(peak[0], peak[1]));
 }
 
 static inline bool is_on(const float *value, enum velour_param id)

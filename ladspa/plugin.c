@@ -34,14 +34,14 @@ struct instance {
 	bool was_activated;  /* since the last block */
 	double played_until; /* by the clock */
 	LADSPA_Data *data[MAX_PORTS];
+	const LADSPA_Data *row[VELOUR_N_PARAMS]; /* its port, or else its default */
 };
 
 static int position_control(const struct instance *self, size_t port)
 {
 	const struct ports *ports = self->ports;
-	const LADSPA_Data *control = ports->label->has_positions
-	                                     ? self->data[ports->of_control[VELOUR_N_PARAMS + port]]
-	                                     : NULL;
+	const LADSPA_Data *control =
+		ports->label->has_positions ? self->data[ports->first_position + port] : NULL;
 	float value = control ? *control : POSITION_USUAL;
 
 	return value >= POSITION_UNUSED && value <= POSITION_HIGHEST ? (int)lroundf(value)
@@ -97,6 +97,8 @@ static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned l
 		return NULL;
 	self->ports = descriptor->ImplementationData;
 	self->rate = rate < UINT32_MAX ? (uint32_t)rate : UINT32_MAX;
+	for (int id = 0; id < VELOUR_N_PARAMS; id++)
+		self->row[id] = &velour_params[id].def;
 	follow_positions(self);
 	if (!self->engine) {
 		free(self);
@@ -109,8 +111,14 @@ static void connect_port(LADSPA_Handle handle, unsigned long port, LADSPA_Data *
 {
 	struct instance *self = handle;
 
-	if (port < self->ports->count)
-		self->data[port] = data;
+	if (port >= self->ports->count)
+		return;
+	self->data[port] = data;
+
+	int id = self->ports->row[port];
+
+	if (id >= 0)
+		self->row[id] = data ? data : &velour_params[id].def;
 }
 
 /* Each port is read once, since hosts write them from other threads. */
@@ -119,11 +127,8 @@ static void exchange_controls(struct instance *self, bool skip_actions)
 	LADSPA_Data *latency = self->data[self->ports->latency];
 	float values[VELOUR_N_PARAMS];
 
-	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
-		const LADSPA_Data *control = self->data[self->ports->of_control[id]];
-
-		values[id] = control ? *control : velour_params[id].def;
-	}
+	for (int id = 0; id < VELOUR_N_PARAMS; id++)
+		values[id] = *self->row[id];
 	velour_set(self->engine, values);
 	if (skip_actions)
 		velour_skip_actions(self->engine, values[VELOUR_ACTION_TRIGGER]);
@@ -184,8 +189,9 @@ static void run(LADSPA_Handle handle, unsigned long frames)
 	struct instance *self = handle;
 	const struct ports *ports = self->ports;
 	const struct channels *channels = &self->channels;
-	struct velour_io io = { 0 };
+	struct velour_io io; /* only the channels in use are set, since it is large */
 
+	io.side[0] = io.side[1] = NULL;
 	for (uint32_t c = 0; c < channels->layout.channels; c++) {
 		io.in[c] = self->data[channels->port[c]];
 		io.out[c] = self->data[ports->label->channels + channels->port[c]];

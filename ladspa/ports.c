@@ -54,6 +54,7 @@ static uint32_t add(struct ports *ports, LADSPA_PortDescriptor kind, const char 
 {
 	ports->kinds[ports->count] = kind;
 	ports->names[ports->count] = name;
+	ports->row[ports->count] = -1;
 	return ports->count++;
 }
 
@@ -69,7 +70,13 @@ static void add_control(struct ports *ports, int id)
 	else
 		info.key = ladspa_position_controls[id - VELOUR_N_PARAMS];
 	ports->hints[ports->count] = range_hint(&info);
-	ports->of_control[id] = add(ports, LADSPA_PORT_CONTROL | LADSPA_PORT_INPUT, info.key);
+
+	uint32_t port = add(ports, LADSPA_PORT_CONTROL | LADSPA_PORT_INPUT, info.key);
+
+	if (id < VELOUR_N_PARAMS)
+		ports->row[port] = id;
+	else if (id == VELOUR_N_PARAMS)
+		ports->first_position = port;
 }
 
 void ports_init(struct ports *ports, const struct ladspa_label *label)

@@ -10,8 +10,8 @@
 
 struct ports {
 	const struct ladspa_label *label;
-	uint32_t count, first_side, first_control, latency;
-	uint32_t of_control[LADSPA_MAX_CONTROLS];
+	uint32_t count, first_side, first_control, first_position, latency;
+	int row[MAX_PORTS]; /* of the parameter table, or -1 */
 	LADSPA_PortDescriptor kinds[MAX_PORTS];
 	const char *names[MAX_PORTS];
 	LADSPA_PortRangeHint hints[MAX_PORTS];

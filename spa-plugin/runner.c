@@ -208,7 +208,7 @@ static void take_requests(struct runner *runner)
 
 static void raise_peak(float *peak, const float *samples, uint32_t frames)
 {
-	for (uint32_t i = 0; i < frames; i++)
+	for (uint32_t i = 0; samples && i < frames; i++)
 		if (fabsf(samples[i]) > *peak && isfinite(samples[i]))
 			*peak = fabsf(samples[i]);
 }

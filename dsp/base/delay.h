@@ -41,6 +41,7 @@ INLINE const float *delay_write(const struct delay *delay, uint32_t frame, const
 {
 	float *place = delay_open(delay, frame);
 
+	UNROLL
 	for_each_vec(i)
 		store(place + i, load(tick + i));
 	return place;

@@ -170,29 +170,56 @@ INLINE const float *later_pass(size_t size, size_t radix, size_t count, const fl
 	return w;
 }
 
+struct progress {
+	size_t count; /* of interleaved transforms */
+	const float *w;
+	struct split from;
+	bool is_in_scratch;
+};
+
+INLINE void next_pass(size_t size, struct progress *p, struct split out, struct split scratch)
+{
+	if (p->count >= size)
+		return;
+
+	size_t radix = radix_for(size / p->count);
+
+	p->is_in_scratch = p->count * radix < size && !p->is_in_scratch;
+
+	struct split to = p->is_in_scratch ? scratch : out;
+
+	p->w = radix == 4 ? later_pass(size, 4, p->count, p->w, p->from, to)
+	                  : later_pass(size, 8, p->count, p->w, p->from, to);
+	p->from = to;
+	p->count *= radix;
+}
+
+/* With a constant size, the first passes are written out, so that all their strides are constants.
+ */
 INLINE void transform(size_t size, const float *w, struct split in, struct split out,
                       struct split scratch)
 {
-	struct split from = scratch;
+	struct progress p = { 8, first_pass(size, w, in, scratch), scratch, true };
 
-	w = first_pass(size, w, in, scratch);
-	for (size_t count = 8; count < size;) {
-		size_t radix = radix_for(size / count);
-		struct split to = count * radix == size || from.re == scratch.re ? out : scratch;
-
-		w = radix == 4 ? later_pass(size, 4, count, w, from, to)
-		               : later_pass(size, 8, count, w, from, to);
-		from = to;
-		count *= radix;
+	if (__builtin_constant_p(size)) {
+		next_pass(size, &p, out, scratch);
+		next_pass(size, &p, out, scratch);
+		next_pass(size, &p, out, scratch);
 	}
+	while (p.count < size)
+		next_pass(size, &p, out, scratch);
 }
 
 void fft_forward(const struct fft *fft, struct split in, struct split out, struct split scratch)
 {
-	/* The convolver runs this size several times a tick; knowing it halves the loop overhead.
+	/* The sizes that run all the time at 44.1 and 48 kHz; knowing one halves the loop overhead.
 	 */
 	if (fft->size == 128)
 		transform(128, fft->twiddles, in, out, scratch);
+	else if (fft->size == 512)
+		transform(512, fft->twiddles, in, out, scratch);
+	else if (fft->size == 2048)
+		transform(2048, fft->twiddles, in, out, scratch);
 	else
 		transform(fft->size, fft->twiddles, in, out, scratch);
 }

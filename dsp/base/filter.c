@@ -112,6 +112,10 @@ INLINE vec mix(const struct filter_effect *effect, size_t at, const vec *weight,
 INLINE void render_groups(const struct filter *filter, size_t n_states, float *states,
                           const float *in, float *out)
 {
+	/* In registers, since each group waits for the state that the last one left. */
+	vec state[GROUP / LANES];
+
+	memcpy(state, states, sizeof(state));
 	for (size_t group = 0; group < TICK; group += GROUP) {
 		vec x[GROUP], s[2 * FILTER_MAX_SECTIONS];
 
@@ -120,18 +124,18 @@ INLINE void render_groups(const struct filter *filter, size_t n_states, float *s
 			x[i] = splat(in[group + i]);
 		UNROLL
 		for (size_t i = 0; i < n_states; i++)
-			s[i] = splat(states[i]);
+			s[i] = splat(state[i / LANES][i % LANES]);
 
 		UNROLL
 		for (size_t at = 0; at < n_states; at += LANES)
-			store(states + at,
-			      load(states + at) + (mix(filter->of_input, GROUP + at, x, GROUP) +
-			                           mix(filter->of_state, GROUP + at, s, n_states)));
+			state[at / LANES] += mix(filter->of_input, GROUP + at, x, GROUP) +
+			                     mix(filter->of_state, GROUP + at, s, n_states);
 		UNROLL
 		for (size_t at = 0; at < GROUP; at += LANES)
 			store(out + group + at, mix(filter->of_input, at, x, GROUP) +
 			                                mix(filter->of_state, at, s, n_states));
 	}
+	memcpy(states, state, sizeof(state));
 }
 
 void filter_render(const struct filter *filter, struct filter_state *state, const float *in,

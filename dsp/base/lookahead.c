@@ -52,13 +52,15 @@ void lookahead_advance(struct lookahead *self)
 static void hold_within_tick(const struct lookahead *self, const float *need, float *reduction)
 {
 	float from = self->from, slope = self->to - self->from, steps = self->steps;
-	ALIGNED float highest[TICK] = { 0 };
+	ALIGNED float highest[TICK];
 
 	if (need && self->largest_need > self->to) {
 		float so_far = 0;
 
 		for (size_t i = 0; i < TICK; i++)
 			highest[i] = so_far = larger(so_far, need[i]);
+	} else {
+		zero_tick(highest);
 	}
 	for_each_vec(i) {
 		vec exact = vmax(load(highest + i), from + slope * tick_position(i)) * steps;
@@ -69,6 +71,26 @@ static void hold_within_tick(const struct lookahead *self, const float *need, fl
 	}
 }
 
+INLINE ivec last_lane(ivec x)
+{
+	return x[LANES - 1] + (ivec){ 0 };
+}
+
+/* Each lane becomes the sum of those up to it. Whole numbers add up the same in any order. */
+INLINE ivec running_sum(ivec x)
+{
+	const ivec zero = { 0 };
+
+#if LANES == 8
+	x += __builtin_shufflevector(zero, x, 3, 8, 9, 10, 7, 12, 13, 14);
+	x += __builtin_shufflevector(zero, x, 2, 3, 8, 9, 6, 7, 12, 13);
+	return x + __builtin_shufflevector(zero, x, 0, 0, 0, 0, 11, 11, 11, 11);
+#else
+	x += __builtin_shufflevector(zero, x, 3, 4, 5, 6);
+	return x + __builtin_shufflevector(zero, x, 2, 3, 4, 5);
+#endif
+}
+
 /* Two moving averages, as their differences summed twice. */
 static void smooth(struct lookahead *self, uint32_t frame, const float *reduction, float *gain)
 {
@@ -76,21 +98,18 @@ static void smooth(struct lookahead *self, uint32_t frame, const float *reductio
 	const float *b = delay_tap(&self->history, frame, self->box[1]);
 	const float *both = delay_tap(&self->history, frame, self->box[0] + self->box[1]);
 	float scale = 1 / (self->steps * (float)(self->box[0] * self->box[1]));
-	struct box_sums sums = self->now;
-	ALIGNED int32_t total[TICK];
+	ivec first = self->now.first + (ivec){ 0 }, second = self->now.second + (ivec){ 0 };
 
-	for_each_vec(i)
-		*(loose_ivec *)(total + i) = to_int((load(reduction + i) - load(a + i)) -
-		                                    (load(b + i) - load(both + i)));
 	UNROLL
-	for (size_t i = 0; i < TICK; i++) {
-		sums.first += total[i];
-		sums.second += sums.first;
-		total[i] = sums.second;
+	for_each_vec(i) {
+		ivec step = to_int((load(reduction + i) - load(a + i)) -
+		                   (load(b + i) - load(both + i)));
+
+		first = last_lane(first) + running_sum(step);
+		second = last_lane(second) + running_sum(first);
+		store(gain + i, 1 - to_float(second) * scale);
 	}
-	for_each_vec(i)
-		store(gain + i, 1 - to_float(*(loose_ivec *)(total + i)) * scale);
-	self->next = sums;
+	self->next = (struct box_sums){ first[LANES - 1], second[LANES - 1] };
 }
 
 bool lookahead_render(struct lookahead *self, uint32_t frame, const float *need,
@@ -100,8 +119,7 @@ bool lookahead_render(struct lookahead *self, uint32_t frame, const float *need,
 
 	self->largest_need = need ? peak_of(need, TICK) : 0;
 	if (self->largest_need == 0 && self->from == 0 && self->idle_frames >= self->span + 2) {
-		for_each_vec(i)
-			store(reduction + i, splat(0));
+		zero_tick(reduction);
 		self->next = self->now;
 		return false;
 	}

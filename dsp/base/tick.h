@@ -25,6 +25,14 @@ struct stereo {
 	ALIGNED float ch[2][TICK];
 };
 
+/* Written out, since gcc would use a string instruction, which takes longer than this to start. */
+INLINE void zero_tick(float *tick)
+{
+	UNROLL
+	for_each_vec(i)
+		store(tick + i, splat(0));
+}
+
 /* How far through a tick the frames from `i` on are, from 0 to 1. */
 INLINE vec tick_position(size_t i)
 {

@@ -25,7 +25,6 @@ typedef float quad __attribute__((vector_size(16)));
 
 /* Unlike memcpy, access through these types tells the compiler that only floats change. */
 typedef vec loose_vec __attribute__((aligned(4)));
-typedef ivec loose_ivec __attribute__((aligned(4)));
 typedef quad loose_quad __attribute__((aligned(4)));
 
 INLINE vec load(const float *from)
@@ -129,6 +128,18 @@ INLINE float largest_lane(vec x)
 	x = vmax(x, __builtin_shufflevector(x, x, IN_EACH_QUAD(2, 3, 0, 1)));
 #endif
 	return x[0];
+}
+
+/* Whether a comparison holds in any lane. */
+INLINE bool any_lane(ivec mask)
+{
+#if LANES == 8
+	return __builtin_ia32_movmskps256((vec)mask) != 0;
+#elif defined(__SSE2__)
+	return __builtin_ia32_movmskps((vec)mask) != 0;
+#else
+	return (mask[0] | mask[1] | mask[2] | mask[3]) != 0;
+#endif
 }
 
 /* Transposes each 4 by 4 square of four rows. */

@@ -27,9 +27,9 @@ struct meter_node {
 };
 
 /* Call meter_node_clear() whatever it returns, and while `core` still lives. */
-int meter_node_init(struct meter_node *meter_node, struct pw_core *core, struct runner *runner,
+int meter_node_init(struct meter_node *self, struct pw_core *core, struct runner *runner,
                     const struct args *args);
-void meter_node_clear(struct meter_node *meter_node);
+void meter_node_clear(struct meter_node *self);
 
 /* Keeps the sink running, or lets it stop. */
-void meter_node_hold(struct meter_node *meter_node, uint32_t sink_id, bool hold);
+void meter_node_hold(struct meter_node *self, uint32_t sink_id, bool hold);

@@ -221,7 +221,7 @@ static void sink(struct bass *bass, const struct tick *tick, bool waking)
 		                                                    : db_to_gain(-bass->sink_db));
 }
 
-static void advance(void *state, const struct tick *tick)
+static bool advance(void *state, const struct tick *tick)
 {
 	struct bass *bass = state;
 
@@ -240,7 +240,7 @@ static void advance(void *state, const struct tick *tick)
 		if (bass->awake)
 			clear_boost(bass);
 		clear_sink(bass);
-		return;
+		return true; /* for its delay */
 	}
 
 	filter_advance(&bass->shelf, bass->awake ? bass->glide_smoothing : NO_SMOOTHING);
@@ -252,6 +252,7 @@ static void advance(void *state, const struct tick *tick)
 	bass->awake = true;
 	bass->least_share = smaller(bass->least_share,
 	                            bass->compression * (1 - lookahead_reduction(&bass->headroom)));
+	return true;
 }
 
 /* How much of `added` must go for the sum to stay under `limit`, from 0 to 1. */
@@ -264,35 +265,51 @@ INLINE vec excess_share(vec dry, vec added, float limit)
 	return vmin(excess, size) / vmax(size, splat(1e-20f));
 }
 
-/* Fills the delays of the added part. Returns false when all of it fits. */
-static bool render_boost(struct bass *bass, const struct tick *tick, const struct bus *dry,
+/* In music, the first samples nearly always settle it. */
+static bool is_quiet(const struct bus *bus)
+{
+	return peak_of(bus->ch[0], GROUP) < PAUSE_LEVEL && bus_peak(bus) < PAUSE_LEVEL;
+}
+
+/* Fills the delays of both parts, and returns the peak of what the shelf adds. */
+static float render_parts(struct bass *bass, const struct tick *tick, const struct bus *bus)
+{
+	ALIGNED float shelved[VELOUR_MAX_CHANNELS][TICK];
+
+	for (size_t c = 0; c < bass->channels; c++) {
+		float *dry = delay_open(&bass->dry[c], tick->frame);
+
+		curve_scale(bass->sink_gain, bus->ch[c], dry);
+		/* Nothing fits on top of a sample this hot, so it need not upset the compressor. */
+		for_each_vec(i)
+			store(shelved[c] + i, vclamp(load(dry + i), -1, 1));
+	}
+	for (size_t c = 0; c < bass->main_channels; c++)
+		filter_render(&bass->shelf, &bass->shelf_state[c], shelved[c], shelved[c]);
+	for (size_t c = 0; c < bass->main_channels; c++)
+		curve_scale(bass->added_gain, shelved[c], delay_open(&bass->added[c], tick->frame));
+	return bus_peak(&(struct bus){ shelved, bass->main_channels, NULL });
+}
+
+/* Returns false when all of the added part fits. */
+static bool render_boost(struct bass *bass, const struct tick *tick, const struct bus *bus,
                          struct lookahead_gain *gain)
 {
 	float limit = USABLE_CEILING * tick->ceiling.curve.start;
-	ALIGNED float need[TICK], shelved[TICK];
-	vec peak = { 0 };
+	ALIGNED float need[TICK];
 
-	bass->input_is_quiet = bass->sink_db > 0 && bus_peak(dry) < PAUSE_LEVEL;
-	for (size_t c = 0; c < bass->channels; c++)
-		curve_scale(bass->sink_gain, dry->ch[c], dry->ch[c]);
-
+	bass->input_is_quiet = bass->sink_db > 0 && is_quiet(bus);
+	bass->tick_peak = render_parts(bass, tick, bus);
+	zero_tick(need);
 	for (size_t c = 0; c < bass->main_channels; c++) {
-		float *added = delay_open(&bass->added[c], tick->frame);
-		const float *in = dry->ch[c];
+		const float *dry = delay_tap(&bass->dry[c], tick->frame, 0);
+		const float *added = delay_tap(&bass->added[c], tick->frame, 0);
 
-		/* Nothing fits on top of a sample this hot, so it need not upset the compressor. */
+		UNROLL
 		for_each_vec(i)
-			store(shelved + i, vclamp(load(in + i), -1, 1));
-		filter_render(&bass->shelf, &bass->shelf_state[c], shelved, shelved);
-		curve_scale(bass->added_gain, shelved, added);
-		for_each_vec(i) {
-			vec share = excess_share(load(in + i), load(added + i), limit);
-
-			store(need + i, c == 0 ? share : vmax(load(need + i), share));
-			peak = vmax(peak, vabs(load(shelved + i)));
-		}
+			store(need + i, vmax(load(need + i),
+			                     excess_share(load(dry + i), load(added + i), limit)));
 	}
-	bass->tick_peak = largest_lane(peak);
 	return lookahead_render(&bass->headroom, tick->frame, need, gain);
 }
 
@@ -303,9 +320,15 @@ INLINE void sum(const struct bass *bass, size_t c, uint32_t frame, uint32_t lag,
 	const float *dry = delay_tap(&bass->dry[c], frame, lag);
 	const float *added = delay_tap(&bass->added[c], frame, lag);
 
-	for_each_vec(i)
-		store(out + i,
-		      load(dry + i) + load(added + i) * (gain ? load(gain + i) : splat(1)));
+	if (gain) {
+		UNROLL
+		for_each_vec(i)
+			store(out + i, load(dry + i) + load(added + i) * load(gain + i));
+	} else {
+		UNROLL
+		for_each_vec(i)
+			store(out + i, load(dry + i) + load(added + i));
+	}
 }
 
 static void render(void *state, const struct tick *tick, const struct bus *bus)
@@ -315,7 +338,7 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 	ALIGNED float early[TICK];
 	bool reduced = bass->awake && render_boost(bass, tick, bus, &gain);
 
-	for (size_t c = 0; c < bass->channels; c++)
+	for (size_t c = 0; !bass->awake && c < bass->channels; c++)
 		delay_write(&bass->dry[c], tick->frame, bus->ch[c]);
 	for (size_t c = 0; c < bass->channels; c++) {
 		sum(bass, c, tick->frame, bass->headroom.span, reduced ? gain.smooth : NULL,

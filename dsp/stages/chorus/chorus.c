@@ -87,7 +87,7 @@ static void swing(struct chorus *chorus, const struct tick *tick, float amount)
 	chorus->radians_per_tick = 2 * PI * ramp_value(&chorus->speed);
 }
 
-static void advance(void *state, const struct tick *tick)
+static bool advance(void *state, const struct tick *tick)
 {
 	struct chorus *chorus = state;
 	float amount = amount_of(tick->value, VELOUR_CHORUS_ENABLED, VELOUR_CHORUS_AMOUNT) / 100 *
@@ -97,12 +97,13 @@ static void advance(void *state, const struct tick *tick)
 	if (ramp_rests_at(&chorus->amount, 0)) {
 		if (chorus->awake)
 			clear(chorus, CLEAR_ALL);
-		return;
+		return false;
 	}
 	ramp_advance(&chorus->send, 0.5f, tick->smoothing);
 	filter_state_advance(&chorus->high_pass_state);
 	swing(chorus, tick, amount);
 	chorus->awake = true;
+	return true;
 }
 
 /*
@@ -151,9 +152,6 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 {
 	struct chorus *chorus = state;
 	ALIGNED float side[TICK];
-
-	if (!chorus->awake)
-		return;
 
 	for_each_vec(i)
 		store(side + i, load(bus->ch[0] + i) + load(bus->ch[1] + i));

@@ -33,7 +33,7 @@ static void clear(void *state, enum depth depth)
 	input->awake = false;
 }
 
-static void advance(void *state, const struct tick *tick)
+static bool advance(void *state, const struct tick *tick)
 {
 	struct input *input = state;
 
@@ -48,6 +48,7 @@ static void advance(void *state, const struct tick *tick)
 		input->boosting = input->target > larger(input->gain.target, 1);
 	ramp_advance(&input->gain, input->target,
 	             input->boosting ? input->boost_smoothing : tick->smoothing);
+	return !ramp_rests_at(&input->gain, 1);
 }
 
 static void render(void *state, const struct tick *tick, const struct bus *bus)
@@ -55,8 +56,6 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 	struct input *input = state;
 
 	(void)tick;
-	if (ramp_rests_at(&input->gain, 1))
-		return;
 	for (size_t c = 0; c < bus->channels; c++)
 		curve_scale(input->gain.curve, bus->ch[c], bus->ch[c]);
 }

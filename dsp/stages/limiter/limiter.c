@@ -63,7 +63,7 @@ static void clear(void *state, enum depth depth)
 		delay_clear(&limiter->audio[c]);
 }
 
-static void advance(void *state, const struct tick *tick)
+static bool advance(void *state, const struct tick *tick)
 {
 	struct limiter *limiter = state;
 	struct curve ceiling = tick->ceiling.curve;
@@ -72,6 +72,7 @@ static void advance(void *state, const struct tick *tick)
 	hold_add(&limiter->ceiling,
 	         larger(ceiling.start, larger(ceiling.point[0], ceiling.point[1])));
 	limiter->least_gain = smaller(limiter->least_gain, 1 - lookahead_reduction(&limiter->gain));
+	return true;
 }
 
 /* Returns false when nothing comes near the ceiling. */
@@ -80,9 +81,10 @@ static bool find_need(const struct limiter *limiter, const struct tick *tick,
 {
 	struct curve ceiling = tick->ceiling.curve;
 	float lowest = smaller(ceiling.start, smaller(ceiling.point[0], ceiling.point[1]));
-	ALIGNED float peak[TICK] = { 0 };
+	ALIGNED float peak[TICK];
 	bool found = false;
 
+	zero_tick(peak);
 	for (size_t c = 0; c < limiter->channels; c++) {
 		if (!ramp_rests_at(&tick->lookahead, 0))
 			found |= true_peak_raise(&limiter->detector, audio[c], lowest, peak);
@@ -103,11 +105,17 @@ static bool find_need(const struct limiter *limiter, const struct tick *tick,
 }
 
 /* The clamp only catches rounding. */
-static void apply(const float *in, const float *gain, float ceiling, float *out)
+INLINE void apply(const float *in, const float *gain, float ceiling, float *out)
 {
-	for_each_vec(i)
-		store(out + i, vclamp(gain ? load(in + i) * load(gain + i) : load(in + i), -ceiling,
-		                      ceiling));
+	if (gain) {
+		UNROLL
+		for_each_vec(i)
+			store(out + i, vclamp(load(in + i) * load(gain + i), -ceiling, ceiling));
+	} else {
+		UNROLL
+		for_each_vec(i)
+			store(out + i, vclamp(load(in + i), -ceiling, ceiling));
+	}
 }
 
 static void render(void *state, const struct tick *tick, const struct bus *bus)

@@ -111,7 +111,7 @@ static float duck(struct room *room)
 	return 1 / (1 + DUCK_AT_FULL_SCALE * room->level[1] * room->level[1]);
 }
 
-static void advance(void *state, const struct tick *tick)
+static bool advance(void *state, const struct tick *tick)
 {
 	struct room *room = state;
 	const float *value = tick->value;
@@ -121,7 +121,7 @@ static void advance(void *state, const struct tick *tick)
 	if (ramp_rests_at(&room->mix, 0)) {
 		if (room->awake)
 			clear(room, CLEAR_ALL);
-		return;
+		return false;
 	}
 
 	struct smoothing shape_smoothing = room->awake ? tick->smoothing : NO_SMOOTHING;
@@ -139,6 +139,7 @@ static void advance(void *state, const struct tick *tick)
 	curve_follow(&room->return_gain, ramp_value(&room->mix) * duck(room) * (RETURN_GAIN / 2),
 	             tick->smoothing);
 	room->awake = true;
+	return true;
 }
 
 static void render(void *state, const struct tick *tick, const struct bus *bus)
@@ -146,9 +147,6 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 	struct room *room = state;
 	float *left = bus->ch[0], *right = bus->ch[bus->channels - 1];
 	struct stereo wet;
-
-	if (!room->awake)
-		return;
 
 	room->tick_peak = bus_peak(bus);
 	for_each_vec(i) {

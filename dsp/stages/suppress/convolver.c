@@ -108,12 +108,13 @@ void fir_load(struct fir *fir, const struct convolver *convolver, const float *t
 	load_partitions(&fir->tier[last], &convolver->tier[last], n_taps / block, taps, n_taps);
 }
 
-static void make_tail(const struct fir_tier *fir, const struct tier *tier, size_t n_partitions)
+INLINE void sum_partitions(const struct fir_tier *fir, const struct tier *tier, size_t bins,
+                           size_t n_partitions)
 {
 	enum {
 		BATCH = 4
 	}; /* vectors that are summed at once, in registers */
-	size_t bins = tier->fft.size, mask = tier->n_history - 1;
+	size_t mask = tier->n_history - 1;
 
 	for (size_t i = 0; i < bins; i += BATCH * LANES) {
 		struct cvec total[BATCH] = { 0 };
@@ -132,6 +133,15 @@ static void make_tail(const struct fir_tier *fir, const struct tier *tier, size_
 		for (size_t k = 0; k < BATCH; k++)
 			cstore(fir->tail, i + k * LANES, total[k]);
 	}
+}
+
+static void make_tail(const struct fir_tier *fir, const struct tier *tier, size_t n_partitions)
+{
+	/* The usual size, as a constant, spares the inner loop its multiplications. */
+	if (tier->block == TICK)
+		sum_partitions(fir, tier, 2 * (size_t)TICK, n_partitions);
+	else
+		sum_partitions(fir, tier, tier->fft.size, n_partitions);
 	fft_inverse(&tier->fft, fir->tail, fir->tail, tier->scratch);
 }
 

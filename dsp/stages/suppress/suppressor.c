@@ -222,7 +222,7 @@ static void advance_hop(struct suppressor *self, const struct tick *tick)
 	}
 }
 
-static void advance(void *state, const struct tick *tick)
+static bool advance(void *state, const struct tick *tick)
 {
 	struct suppressor *self = state;
 
@@ -235,10 +235,10 @@ static void advance(void *state, const struct tick *tick)
 	if (ramp_rests_at(&self->input_gain, 1) && ramp_rests_at(&self->removed_gain, 0)) {
 		if (self->awake)
 			clear(self, CLEAR_ALL);
-		return;
+		return false;
 	}
 	if (self->is_lfe)
-		return;
+		return true;
 
 	if (self->awake) {
 		convolver_advance(&self->convolver);
@@ -254,6 +254,7 @@ static void advance(void *state, const struct tick *tick)
 		for (size_t c = 0; c < cut->n_firs; c++)
 			fir_advance(&cut->fir[c], &self->convolver);
 	}
+	return true;
 }
 
 /* What a cut adds to the input. Filters and the Mid/Side matrix commute, so the matrix comes last.
@@ -264,7 +265,8 @@ static void render_cut(const struct cut *cut, const struct convolver *convolver,
 	struct stereo second;
 
 	if (cut->n_firs == 0) {
-		*out = (struct stereo){ 0 };
+		zero_tick(out->ch[0]);
+		zero_tick(out->ch[1]);
 		return;
 	}
 	fir_render(&cut->fir[0], convolver, channels, out);
@@ -300,11 +302,14 @@ INLINE void render_channels(struct suppressor *self, const struct tick *tick, co
 	struct curve input_gain = self->input_gain.curve, removed_gain = self->removed_gain.curve;
 	float done = (float)self->tick_in_hop, per_tick = 1 / (float)self->hop_ticks;
 	vec easing = splat(cut_in_turn(self, 1)->easing);
+	bool gains_move = curve_moves(&input_gain) || curve_moves(&removed_gain);
 
+	UNROLL
 	for_each_vec(i) {
 		vec t = (done + tick_position(i)) * per_tick;
 		vec fade = lerp(t, t * t * t * (10 + t * (6 * t - 15)), easing);
-		vec of_input = curve_at(input_gain, i), of_removed = curve_at(removed_gain, i);
+		vec of_input = gains_move ? curve_at(input_gain, i) : splat(input_gain.start);
+		vec of_removed = gains_move ? curve_at(removed_gain, i) : splat(removed_gain.start);
 
 		for (size_t c = 0; c < channels; c++)
 			store(audio[c] + i,
@@ -320,9 +325,9 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 
 	if (self->is_lfe)
 		curve_scale(self->input_gain.curve, bus->ch[0], bus->ch[0]);
-	else if (self->awake && self->is_single)
+	else if (self->is_single)
 		render_channels(self, tick, bus, 1);
-	else if (self->awake)
+	else
 		render_channels(self, tick, bus, 2);
 }
 

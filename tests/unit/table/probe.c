@@ -44,7 +44,7 @@ static void clear(void *state, enum depth depth)
 		delay_clear(&probe->delay[c]);
 }
 
-static void advance(void *state, const struct tick *tick)
+static bool advance(void *state, const struct tick *tick)
 {
 	struct probe *probe = state;
 	bool breaks = is_on(tick->value, VELOUR_PROBE_BREAK);
@@ -57,6 +57,7 @@ static void advance(void *state, const struct tick *tick)
 		probe->ticks_of_tail = PROBE_DELAY_FRAMES / TICK + 2;
 	else if (probe->ticks_of_tail > 0)
 		probe->ticks_of_tail--;
+	return true;
 }
 
 static bool has_tail(const void *state)
