@@ -1,32 +1,42 @@
 /* SPDX-License-Identifier: MIT */
 #include "render/channels.h"
 
-#include <string.h>
+#include <libavutil/common.h>
 
-#define MAX_ORDERED_CHANNELS 8
+#define NAME_BYTES 16
 
-/* Where each of WAV's channels stands in a Vorbis or Opus frame (Vorbis I, section 4.3.9). */
-static const unsigned char ogg_places[MAX_ORDERED_CHANNELS + 1][MAX_ORDERED_CHANNELS] = {
-	[3] = { 0, 2, 1 },          [4] = { 0, 1, 2, 3 },          [5] = { 0, 2, 1, 3, 4 },
-	[6] = { 0, 2, 1, 5, 3, 4 }, [7] = { 0, 2, 1, 6, 5, 3, 4 }, [8] = { 0, 2, 1, 7, 5, 6, 3, 4 },
-};
-
-void channels_reorder(const SF_INFO *info, enum channel_way way, float *samples, size_t frames)
+AVChannelLayout channels_usual(size_t channels)
 {
-	size_t channels = (size_t)info->channels;
+	/* Vorbis I, section 4.3.9. */
+	static const uint64_t masks[MAX_USUAL_CHANNELS + 1] = {
+		[1] = AV_CH_LAYOUT_MONO,         [2] = AV_CH_LAYOUT_STEREO,
+		[3] = AV_CH_LAYOUT_SURROUND,     [4] = AV_CH_LAYOUT_QUAD,
+		[5] = AV_CH_LAYOUT_5POINT0_BACK, [6] = AV_CH_LAYOUT_5POINT1_BACK,
+		[7] = AV_CH_LAYOUT_6POINT1,      [8] = AV_CH_LAYOUT_7POINT1,
+	};
+	AVChannelLayout layout = { .nb_channels = (int)channels };
 
-	if ((info->format & SF_FORMAT_TYPEMASK) != SF_FORMAT_OGG || channels <= 2 ||
-	    channels > MAX_ORDERED_CHANNELS)
-		return;
-	for (float *frame = samples; frame < samples + frames * channels; frame += channels) {
-		float old[MAX_ORDERED_CHANNELS];
+	if (channels <= MAX_USUAL_CHANNELS)
+		av_channel_layout_from_mask(&layout, masks[channels]);
+	return layout;
+}
 
-		memcpy(old, frame, channels * sizeof(float));
-		for (size_t c = 0; c < channels; c++) {
-			if (way == FROM_FILE_ORDER)
-				frame[c] = old[ogg_places[channels][c]];
-			else
-				frame[ogg_places[channels][c]] = old[c];
-		}
+struct velour_layout channels_roles(const AVChannelLayout *layout)
+{
+	const AVChannelLayout usual = channels_usual((size_t)layout->nb_channels);
+	uint32_t count = (uint32_t)FFMIN(layout->nb_channels, VELOUR_MAX_CHANNELS);
+	enum velour_position positions[VELOUR_MAX_CHANNELS];
+	struct velour_layout roles = VELOUR_STEREO;
+
+	if (layout->order == AV_CHANNEL_ORDER_UNSPEC || count <= 2)
+		layout = &usual;
+	for (uint32_t c = 0; c < count; c++) {
+		char name[NAME_BYTES] = "";
+
+		av_channel_name(name, sizeof(name),
+		                av_channel_layout_channel_from_index(layout, c));
+		positions[c] = velour_position_of(name);
 	}
+	velour_layout_init(&roles, positions, count);
+	return roles;
 }

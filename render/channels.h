@@ -1,13 +1,18 @@
 /* SPDX-License-Identifier: MIT */
-/* Ogg files put the centre between the front pair. Inside the program, the order is WAV's. */
+/* Which speaker each channel of a file is for. */
 #pragma once
 
-#include <sndfile.h>
-#include <stddef.h>
+#include <libavutil/channel_layout.h>
 
-enum channel_way {
-	FROM_FILE_ORDER,
-	TO_FILE_ORDER,
-};
+#include "dsp/layout.h"
 
-void channels_reorder(const SF_INFO *info, enum channel_way way, float *samples, size_t frames);
+#define MAX_USUAL_CHANNELS 8
+
+/*
+ * The speakers that Ogg and FLAC give this many channels, in WAV's order. Past MAX_USUAL_CHANNELS
+ * they have no names. The layout needs no freeing.
+ */
+AVChannelLayout channels_usual(size_t channels);
+
+/* The roles of the first VELOUR_MAX_CHANNELS, by their names or else as usual. */
+struct velour_layout channels_roles(const AVChannelLayout *layout);

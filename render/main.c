@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: MIT */
 /* velour-render: a file in, a file out. */
-#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -16,34 +16,48 @@
 
 #define ERASE_LINE "\r\033[K"
 
-static volatile sig_atomic_t stop_signal;
+static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
 
+/* on_signal() reads these, so they change only while signals are held and no thread runs. */
+static struct draft audio_draft, plot_draft;
+
+/* Dies by the signal, so that a shell's loop stops too, but without the unfinished files. */
 static void on_signal(int number)
 {
-	stop_signal = number;
+	if (audio_draft.temporary)
+		unlink(audio_draft.temporary);
+	if (plot_draft.temporary)
+		unlink(plot_draft.temporary);
+	signal(number, SIG_DFL);
+	raise(number);
 }
 
-/* Dying at once would leave the unfinished files behind. */
 static void catch_signals(void)
 {
-	static const int numbers[] = { SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE };
-	const struct sigaction action = { .sa_handler = on_signal };
-
-	for (size_t i = 0; i < N_ITEMS(numbers); i++)
-		if (signal(numbers[i], SIG_IGN) != SIG_IGN) /* which is how nohup works */
-			sigaction(numbers[i], &action, NULL);
+	for (size_t i = 0; i < N_ITEMS(stop_signals); i++)
+		if (signal(stop_signals[i], SIG_IGN) != SIG_IGN) /* which is how nohup works */
+			signal(stop_signals[i], on_signal);
 	signal(SIGXFSZ, SIG_IGN);
 }
 
-/* A percentage, or seconds for a file of unknown length. */
+static void hold_signals(bool hold)
+{
+	sigset_t signals;
+
+	sigemptyset(&signals);
+	for (size_t i = 0; i < N_ITEMS(stop_signals); i++)
+		sigaddset(&signals, stop_signals[i]);
+	pthread_sigmask(hold ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
+}
+
+/* A percentage, or seconds for a pipe. */
 static void show_progress(const struct input *input, long long *shown)
 {
-	sf_count_t length = input_length(input);
-	long long now = length ? 100 * input->frames_read / length
-	                       : input->frames_read / input->info.samplerate;
+	int percent = input_percent(input);
+	long long now = percent >= 0 ? percent : input->frames_read / input->rate;
 
 	if (now != *shown)
-		fprintf(stderr, "\rRendering: %lld %s", now, length ? "%" : "s");
+		fprintf(stderr, "\rRendering: %lld %s", now, percent >= 0 ? "%" : "s");
 	*shown = now;
 }
 
@@ -57,36 +71,71 @@ static int run(struct stream *stream, struct fault *fault)
 		res = stream_step(stream, fault);
 		if (on_terminal)
 			show_progress(&stream->input, &shown);
-	} while (res > 0 && !stop_signal);
+	} while (res > 0);
 	if (on_terminal)
 		fputs(ERASE_LINE, stderr);
-	return stop_signal ? -EINTR : res;
+	return res;
+}
+
+static int open_drafts(const struct options *options, struct fault *fault)
+{
+	int res = 0;
+
+	hold_signals(true);
+	if (options->output && strcmp(options->output, "-") != 0)
+		res = draft_open(&audio_draft, options->output, fault);
+	if (res == 0 && options->plot)
+		res = draft_open(&plot_draft, options->plot, fault);
+	hold_signals(false);
+	return res;
+}
+
+/* Commits the drafts if `res` is 0, and removes them if not. */
+static int end_drafts(int res, struct fault *fault)
+{
+	hold_signals(true);
+	if (res == 0 && audio_draft.temporary)
+		res = draft_commit(&audio_draft, fault);
+	if (res == 0 && plot_draft.temporary)
+		res = draft_commit(&plot_draft, fault);
+	draft_discard(&audio_draft);
+	draft_discard(&plot_draft);
+	hold_signals(false);
+	return res;
+}
+
+static int open_output(struct stream *stream, const struct options *options, struct fault *fault)
+{
+	bool is_file = audio_draft.temporary;
+
+	return output_open(&stream->output, is_file ? audio_draft.fd : STDOUT_FILENO,
+	                   is_file ? options->output : "standard output", options->format,
+	                   &stream->input, fault);
 }
 
 /* Both files are opened before the work starts, and neither appears before both are written. */
 static int render(const struct options *options, struct fault *fault)
 {
-	struct draft plot = { 0 };
 	struct stream stream;
 	int res = stream_open(&stream, options, fault);
 
-	if (res == 0 && options->plot)
-		res = draft_open(&plot, options->plot, fault);
+	if (res == 0)
+		res = open_drafts(options, fault);
+	if (res == 0 && options->output)
+		res = open_output(&stream, options, fault);
 	if (res == 0)
 		res = run(&stream, fault);
 	if (res == 0 && options->plot)
-		res = plot_write(&plot, &stream.survey, options, fault);
+		res = plot_write(&plot_draft, &stream.survey, options, fault);
 	if (res == 0 && options->output)
-		res = output_commit(&stream.output, fault);
-	if (res == 0 && options->plot)
-		res = draft_commit(&plot, fault);
-	if (res == 0 && stream.output.n_clipped > 0)
+		res = output_finish(&stream.output, fault);
+	stream_close(&stream);
+	res = end_drafts(res, fault);
+	if (res == 0 && stream.output.encoder.n_clipped > 0)
 		fprintf(stderr,
 		        "velour-render: %zu samples were over full scale and are clipped; "
 		        "--format float keeps them\n",
-		        stream.output.n_clipped);
-	draft_discard(&plot);
-	stream_close(&stream);
+		        stream.output.encoder.n_clipped);
 	return res;
 }
 
@@ -101,12 +150,7 @@ int main(int argc, char **argv)
 		catch_signals();
 		status = render(&options, &fault) < 0 ? EXIT_FAILED : EXIT_SUCCESS;
 	}
-	if (stop_signal) {
-		/* So that a shell's loop sees the interruption, and stops too. */
-		signal(stop_signal, SIG_DFL);
-		raise(stop_signal);
-	} else if (status != EXIT_SUCCESS) {
+	if (status != EXIT_SUCCESS)
 		fprintf(stderr, "velour-render: %s\n", fault.text);
-	}
 	return status;
 }

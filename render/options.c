@@ -6,11 +6,11 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/array.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "render/output.h"
 #include "settings/preset.h"
 #include "settings/value.h"
 
@@ -22,6 +22,7 @@ static const char usage[] =
 	"\n"
 	"Runs Velour's effects over an audio file. OUT is aligned with IN and has its length.\n"
 	"Its name gives its type: " OUTPUT_SUFFIXES ".\n"
+	"IN may be a video. \"-\" is standard input, or standard output as WAV.\n"
 	"\n"
 	"  -p, --preset NAME     start from a preset, not from the defaults\n"
 	"  -s, --set KEY=VALUE   change a key, such as suppress.depth=6dB; may be repeated\n"
@@ -68,7 +69,7 @@ static int take_option(int option, const char *word, struct options *options, st
 	case 's':
 		return 0;
 	case 'f':
-		options->format = optarg;
+		options->samples = optarg;
 		return 0;
 	case OPTION_SIDECHAIN:
 		options->sidechain = optarg;
@@ -129,17 +130,32 @@ static int find_values(int argc, char **argv, struct options *options, struct fa
 	return res;
 }
 
-static bool is_same_file(const char *a, const char *b)
+static bool is_dash(const char *path)
+{
+	return path && strcmp(path, "-") == 0;
+}
+
+/* "-" stands for `fd`, and counts only as a regular file: a socket may well be both ends. */
+static bool identify(const char *path, int fd, struct stat *status)
+{
+	if (is_dash(path))
+		return fstat(fd, status) == 0 && S_ISREG(status->st_mode);
+	return stat(path, status) == 0;
+}
+
+static bool is_same_file(const char *written, const char *other)
 {
 	struct stat first, second;
 
-	return a && b &&
-	       (strcmp(a, b) == 0 ||
-	        (stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-	         first.st_ino == second.st_ino));
+	if (!written || !other)
+		return false;
+	if (!is_dash(written) && strcmp(written, other) == 0)
+		return true;
+	return identify(written, STDOUT_FILENO, &first) && identify(other, STDIN_FILENO, &second) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static int check_files(const struct options *options, struct fault *fault)
+static int check_files(struct options *options, struct fault *fault)
 {
 	const char *const paths[] = { options->output, options->plot, options->input,
 		                      options->sidechain };
@@ -150,12 +166,21 @@ static int check_files(const struct options *options, struct fault *fault)
 		for (size_t other = written + 1; other < N_ITEMS(paths); other++)
 			if (is_same_file(paths[written], paths[other]))
 				return fault_set(fault, -EINVAL, "%s is both %s and %s",
-				                 paths[written], roles[other], roles[written]);
+				                 paths[is_dash(paths[written]) ? other : written],
+				                 roles[other], roles[written]);
+	if (is_dash(options->input) && is_dash(options->sidechain))
+		return fault_set(fault, -EINVAL,
+		                 "standard input is both the input and the sidechain");
+	if (is_dash(options->output) && isatty(STDOUT_FILENO))
+		return fault_set(fault, -EINVAL,
+		                 "standard output is a terminal; name a file, or add a pipe");
 	/* In "--plot in.wav out.wav", with the picture's name forgotten, this saves in.wav. */
 	if (options->plot && !text_same(path_suffix(options->plot), ".svg"))
 		return fault_set(fault, -EINVAL, "the plot's name must end in .svg: %s",
 		                 options->plot);
-	return options->output ? output_check(options->output, options->format, fault) : 0;
+	if (!options->output)
+		return 0;
+	return filetype_choose(options->output, options->samples, &options->format, fault);
 }
 
 int options_parse(int argc, char **argv, struct options *options, struct fault *fault)

@@ -6,6 +6,7 @@
 
 #include "base/fault.h"
 #include "dsp/params.h"
+#include "render/write/filetype.h"
 
 struct options {
 	const char *input;
@@ -14,7 +15,8 @@ struct options {
 	const char *sidechain;
 	const char *plot;
 	const char *preset;
-	const char *format;
+	const char *samples;
+	struct file_format format; /* of the output, if there is one */
 	bool tail;
 	float base[VELOUR_N_PARAMS];   /* the preset, or the defaults */
 	float values[VELOUR_N_PARAMS]; /* with the changes */

@@ -3,10 +3,10 @@
 #pragma once
 
 #include "dsp/layout.h"
-#include "render/input.h"
 #include "render/options.h"
-#include "render/output.h"
+#include "render/read/input.h"
 #include "render/survey.h"
+#include "render/write/output.h"
 
 struct stream {
 	struct input input;
@@ -22,10 +22,10 @@ struct stream {
 	/* The input's last `latency` frames, which wait for their processed form, then a block. */
 	float *frames;
 	float *side_frames;
-	sf_count_t position; /* frames that the engine has had */
+	int64_t position; /* frames that the engine has had */
 };
 
-/* stream_close() is due whether this succeeds or not. */
+/* Opens all but the output. stream_close() is due whether this succeeds or not. */
 int stream_open(struct stream *stream, const struct options *options, struct fault *fault);
 void stream_close(struct stream *stream);
 

@@ -16,13 +16,22 @@ velour-render - run Velour's audio effects over a file
 service. It starts from the defaults in *velour-keys*(7), not from your saved
 settings.
 
-_in_ is anything that libsndfile reads, such as WAV, FLAC, Ogg Vorbis, Opus, MP3
-and AIFF, at 8 to 384 kHz. Each of up to 32 channels is processed by its role,
-and any others are kept as they are.
+_in_ is an audio file or a video that FFmpeg's libraries read, such as WAV, FLAC,
+MP3, M4A, AAC, Ogg Vorbis, Opus, WebM, AIFF and MP4, at 8 to 384 kHz and with
+up to 64 channels. WAV, FLAC, MP3, AAC and Ogg files that were joined end to end
+are read whole. A file that is cut short or has a hole is refused.
+
+Each of the first 32 channels is processed by its role, which the file's speaker
+layout gives. Any others are kept as they are.
 
 _out_ has the rate, channels, tags and length of _in_, and is aligned with it.
 Its name must end in .wav, .flac, .aiff, .caf, .ogg, .opus or .mp3. It appears,
-or replaces an older file, only when it is whole.
+or replaces an older file, only when it is whole. If its type lacks the rate of
+_in_, it gets the next rate above, or else the highest.
+
+The name *-* is standard input, for _in_ or the sidechain. For _out_ it is
+standard output, which gets WAV. What has gone there before a failure cannot be
+taken back, so check the exit status.
 
 # OPTIONS
 
@@ -34,7 +43,8 @@ or replaces an older file, only when it is whole.
 
 *--sidechain* _file_
 	Let the suppressor analyse this file, and cut _in_ where the file has its
-	peaks. It must have the rate of _in_. If it is shorter, silence follows it.
+	peaks. It is resampled to the rate of _in_. If it is shorter, silence
+	follows it.
 
 *--tail*
 	Go on past the end of _in_ until the room has rung out.
@@ -49,6 +59,12 @@ or replaces an older file, only when it is whole.
 
 *-h*, *--help*, *--version*
 	Show a summary, or the version.
+
+# ENVIRONMENT
+
+*TMPDIR*
+	Where piped input waits if its format cannot be read in one pass, as with
+	M4A and MP4. The default is /var/tmp.
 
 # EXIT STATUS
 

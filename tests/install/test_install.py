@@ -7,10 +7,11 @@ import shutil
 import subprocess
 
 import pytest
+import soundfile
 
 from harness import TOP, PipeWire, Recorder, play, wait_for
 from harness.engines import ENGINES
-from harness.signals import sine, tone_db
+from harness.signals import RATE, sine, tone_db
 
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="it mounts over /usr, in private")
 needs_debian = pytest.mark.skipif(not shutil.which("lintian"), reason="it needs Debian's tools")
@@ -132,6 +133,32 @@ def test_without_pulseaudio_the_service_does_not_link_it(installs):
         return "libpulse" in run("readelf", "-d", next((installs / name).rglob("bin/velourd")))
 
     assert links_it("usr") and not links_it("no-pulseaudio")
+
+
+def test_only_velour_render_links_ffmpeg(installs):
+    linking = {file.name for file in (installs / "usr").rglob("*")
+               if file.is_file() and file.read_bytes().startswith(b"\x7fELF")
+               and re.search(r"\[lib(av|swresample)", run("readelf", "-d", file))}
+    assert linking == {"velour-render"}
+
+
+@needs_debian
+def test_velour_render_and_ffmpeg_are_in_a_package_of_their_own(package):
+    main, render = (next(package.glob(f"{name}_*.deb")) for name in ("velour", "velour-render"))
+    needs = run("dpkg-deb", "-f", main, "Depends", "Recommends")
+    assert "libav" not in needs and "velour-render" not in needs
+    assert "libavformat" in run("dpkg-deb", "-f", render, "Depends")
+    assert not re.search(r"(bin|man1|completions)/velour-render", run("dpkg-deb", "-c", main))
+
+    root = package / "both"
+    for deb in (main, render):
+        run("dpkg-deb", "-x", deb, root)
+    assert (root / "usr/share/man/man1/velour-render.1.gz").exists()
+    soundfile.write(package / "in.wav", sine(20, 2, dbfs=-50), RATE, "FLOAT")
+    run(root / "usr/bin/velour-render", "in.wav", "out.flac", "--preset", "default", cwd=package,
+        env={"HOME": str(package)})
+    output = soundfile.read(package / "out.flac")[0]
+    assert tone_db(output[RATE:], 20) == pytest.approx(-45, abs=0.3)
 
 
 @needs_debian

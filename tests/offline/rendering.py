@@ -1,6 +1,8 @@
 """What the tests of velour-render share."""
 
+import json
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import soundfile
@@ -10,6 +12,7 @@ from measure.plugin import BUILD
 
 RENDER = BUILD / "render" / "velour-render"
 RATE = 48000
+BYPASS = ["--set=enabled=off", "--format=float"]
 
 
 def noise(seconds=1.0, channels=2, rate=RATE, level=0.05, seed=1):
@@ -36,6 +39,32 @@ def write(path, audio, rate=RATE, subtype="FLOAT", **options):
 
 def read(path):
     return soundfile.read(path, dtype="float32", always_2d=True)[0]
+
+
+def ffmpeg(*arguments, **options):
+    command = ["ffmpeg", "-nostdin", "-v", "error", "-y", *map(str, arguments)]
+    return subprocess.check_output(command, **options)
+
+
+def encode(name, audio, *options, rate=RATE):
+    """The bytes of a file that ffmpeg makes of `audio`."""
+    ffmpeg("-i", write("plain.wav", audio, rate), *options, name)
+    return Path(name).read_bytes()
+
+
+def decode(path):
+    """A file's audio as ffmpeg decodes it."""
+    ffmpeg("-i", path, "-c:a", "pcm_f32le", "decoded.wav")
+    return read("decoded.wav")
+
+
+def probe(path):
+    return json.loads(subprocess.check_output(
+        ["ffprobe", "-v", "error", "-of", "json", "-show_format", "-show_streams", path]))
+
+
+def lag(late, early):
+    return signal.correlate(late[:, 0], early[:, 0]).argmax() - (len(early) - 1)
 
 
 def settings(values):

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import struct
 import subprocess
 from pathlib import Path
@@ -9,18 +10,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from scipy import signal
 
 from measure.plugin import process
-from rendering import RATE, RENDER, attempt, level_at, noise, read, render, ringing, run
-from rendering import settings, write
+from rendering import BYPASS, RATE, RENDER, attempt, decode, encode, ffmpeg, lag, level_at, noise
+from rendering import probe, read, render, ringing, run, settings, write
 
 ALL_ON = {"room.enabled": 1, "chorus.enabled": 1, "bass.gain": 12, "suppress.depth": 6}
 ONLY_GAIN = {"input.gain": -6, "bass.enabled": 0, "suppress.enabled": 0}
-
-
-def lag(late, early):
-    return signal.correlate(late[:, 0], early[:, 0]).argmax() - (len(early) - 1)
 
 
 @pytest.mark.parametrize("rate", [8000, 44100, 48000, 384000])
@@ -48,7 +44,7 @@ def test_each_type_is_read_and_written(name, subtype):
     kind = {"format": "OGG"} if subtype == "OPUS" else {}
     source = write(name, noise(), subtype=subtype, **kind)
     run(source, "float.wav", "--format=float")
-    # MP3 decoders differ in their last bit with the size of a read.
+    # Two decoders of a lossy format differ in their last bits.
     assert np.allclose(read("float.wav"), process(read(source), aligned=True), atol=1e-4)
 
     run("float.wav", "copy-" + name, "--set", "enabled=off")
@@ -92,8 +88,12 @@ def test_the_room_leaves_the_centre_and_lfe_of_a_surround_file_dry():
         assert np.array_equal(output[:, pair], process(audio[:, pair], room, aligned=True))
 
 
-def ffmpeg(*arguments):
-    subprocess.run(["ffmpeg", "-v", "error", "-y", *arguments], check=True)
+def test_the_files_own_layout_gives_the_roles():
+    audio = 0.1 * noise(channels=4)
+    encode("in.wav", audio, "-af", "channelmap=0|1|2|3:3.1", "-c:a", "pcm_f32le")
+    run("in.wav", "out.wav", "--format=float", "--set=suppress.enabled=0", "--set=bass.enabled=0",
+        "--set=room.enabled=1")
+    assert list((read("out.wav") == audio).all(axis=0)) == [False, False, True, True]
 
 
 @pytest.mark.parametrize("source, target", [("in.ogg", "out.wav"), ("in.flac", "out.ogg")])
@@ -128,8 +128,116 @@ def test_an_ogg_file_that_overstates_its_length_a_little_is_read():
 def test_tags_and_the_speaker_layout_are_carried_over():
     ffmpeg("-f", "lavfi", "-i", "anullsrc=cl=5.1(side):d=0.1", "-metadata", "title=Hi", "in.wav")
     run("in.wav", "out.wav")
-    probe = subprocess.run(["ffprobe", "out.wav"], capture_output=True, text=True).stderr
-    assert "5.1(side)" in probe and ": Hi" in probe
+    info = probe("out.wav")
+    assert info["streams"][0]["channel_layout"] == "5.1(side)"
+    assert info["format"]["tags"]["title"] == "Hi"
+
+
+def tags_of(path):
+    info = probe(path)
+    tags = info["streams"][0].get("tags", {}) | info["format"].get("tags", {})
+    return {name.lower(): value for name, value in tags.items()}
+
+
+@pytest.mark.parametrize("source, target", [
+    ("flac", "wav"), ("m4a", "flac"), ("mp3", "aiff"), ("ogg", "caf"), ("wav", "ogg"),
+    ("webm", "opus"), ("opus", "mp3"),
+])
+def test_tags_pass_from_each_type_to_another(source, target):
+    tags = {"title": 'Été = "5"; 夏', "artist": "A & B", "album": "C", "genre": "Dub"}
+    encode("in." + source, noise(0.2), *(word for name, value in tags.items()
+                                         for word in ("-metadata", f"{name}={value}")))
+    run("in." + source, "out." + target)
+    assert tags_of("out." + target).items() >= tags.items()
+
+
+def test_any_tag_is_kept_but_those_about_the_old_loudness():
+    encode("in.flac", noise(0.2), "-metadata", "MOOD=calm",
+           "-metadata", "REPLAYGAIN_TRACK_GAIN=+9 dB")
+    run("in.flac", "out.mp3")
+    assert tags_of("out.mp3")["mood"] == "calm"
+    assert "replaygain_track_gain" not in tags_of("out.mp3")
+
+
+def test_tags_after_the_audio_are_kept():
+    mp3 = encode("in.mp3", noise(), "-id3v2_version", "0")
+    Path("in.mp3").write_bytes(mp3 + b"TAGLate".ljust(128, b"\0"))
+    with soundfile.SoundFile("in.wav", "w", RATE, 2) as wav:
+        wav.write(noise())
+        wav.title = "Late"
+    for source in ("in.mp3", "in.wav"):
+        run(source, "out.flac")
+        assert tags_of("out.flac")["title"] == "Late" and len(read("out.flac")) == RATE
+
+
+@pytest.mark.parametrize("source, target", [("mp3", "flac"), ("m4a", "mp3"), ("flac", "aiff")])
+def test_the_cover_is_kept(source, target):
+    ffmpeg("-f", "lavfi", "-i", "testsrc", "-frames", 1, "cover.jpg")
+    encode("in." + source, noise(), "-i", "cover.jpg", "-map", 0, "-map", 1, "-c:v", "copy",
+           "-disposition:v", "attached_pic")
+    run("in." + source, "out." + target)
+    assert Path("cover.jpg").read_bytes() in Path("out." + target).read_bytes()
+    run("out." + target, "again.wav")
+    assert len(read("again.wav")) >= RATE
+
+
+@pytest.mark.parametrize("rate, suffix, expected", [
+    (44100, "opus", 48000), (22050, "opus", 24000), (16000, "opus", 16000), (96000, "mp3", 48000),
+    (37800, "mp3", 44100), (8000, "mp3", 8000), (384000, "ogg", 192000), (8000, "ogg", 8000),
+    (384000, "flac", 384000),
+])
+def test_a_type_that_lacks_the_rate_gets_another(rate, suffix, expected):
+    def sweep(at):
+        return 0.3 * np.sin(2 * np.pi * 500 * (np.arange(at) / at + 0.2) ** 2)[:, None]
+
+    run(write("in.wav", sweep(rate), rate), "out." + suffix, "--set=enabled=off")
+    output = read("out." + suffix)
+    assert (soundfile.info("out." + suffix).samplerate, len(output)) == (expected, expected)
+    assert abs(lag(output, sweep(expected))) <= 1 and (output - sweep(expected)).std() < 0.03
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "aiff", "caf", "ogg", "opus", "mp3"])
+@pytest.mark.parametrize("frames", [1, 100, 3000, 47001, 100001])
+def test_each_type_keeps_the_length_there_and_back(suffix, frames):
+    run(write("in.wav", noise(3)[:frames]), "there." + suffix)
+    run("there." + suffix, "back.wav")
+    assert len(read("there." + suffix)) == len(read("back.wav")) == frames
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "aiff", "caf", "ogg", "opus", "mp3"])
+def test_each_type_takes_nothing_and_takes_wild_samples(suffix):
+    run(write("empty.wav", noise(0)), "none." + suffix)
+    wild = np.tile([[np.nan, np.inf], [-1e30, 1e30]], (5000, 1))
+    assert attempt(write("in.wav", wild), "out." + suffix, "--set=enabled=off").returncode == 0
+    assert np.isfinite(decode("out." + suffix)).all()
+
+
+@pytest.mark.parametrize("suffix", ["aiff", "caf", "ogg", "opus"])
+@pytest.mark.parametrize("channels", [3, 4, 5, 7, 8, 12])
+def test_each_channel_keeps_its_place(suffix, channels):
+    tones = [40 + 7 * channel for channel in range(channels)]
+    write("in.wav", 0.2 * np.sin(2 * np.pi * np.outer(np.arange(RATE), tones) / RATE))
+    run("in.wav", "there." + suffix, "--set=enabled=off")
+    run("there." + suffix, "back.wav", *BYPASS)
+    assert list(abs(np.fft.rfft(read("back.wav"), axis=0)).argmax(axis=0)) == tones
+
+
+@pytest.mark.parametrize("suffix", ["wav", "aiff", "caf"])
+def test_each_lossless_type_but_flac_holds_floats(suffix):
+    audio = noise(level=1)
+    run(write("in.wav", audio), "out." + suffix, *BYPASS)
+    assert np.array_equal(read("out." + suffix), audio)
+
+
+def test_a_dash_is_standard_input_and_output():
+    expected = render(noise(2))
+    piped = subprocess.check_output([RENDER, "-", "-", "--format=float"],
+                                    input=Path("in.wav").read_bytes())
+    assert ffmpeg("-i", "-", "-f", "f32le", "-", input=piped) == expected.tobytes()
+    with open("in.wav") as source, open("redirected.wav", "w") as target:
+        subprocess.run([RENDER, "-", "-", "--format=float"], stdin=source, stdout=target)
+    assert Path("redirected.wav").read_bytes() == Path("out.wav").read_bytes()
+    assert not Path("-").exists()
 
 
 def test_the_tail_rings_out_and_changes_nothing_before_it():
@@ -155,6 +263,13 @@ def test_the_sidechain_decides_what_is_cut():
     output = render(audio, "--sidechain", write("voice.wav", voice))
     side = np.pad(voice.repeat(2, 1), ((0, RATE), (0, 0)))
     assert np.array_equal(output, process(audio, {"suppress.sidechain": 1}, RATE, side, True))
+    assert level_at(output, 2000) < level_at(render(audio), 2000) - 2
+
+
+def test_a_sidechain_at_another_rate_is_resampled():
+    audio = noise(3)
+    encode("voice.flac", ringing(noise(3, seed=2), 2000), "-ar", 22050)
+    output = render(audio, "--sidechain", "voice.flac")
     assert level_at(output, 2000) < level_at(render(audio), 2000) - 2
 
 
@@ -192,4 +307,5 @@ def test_progress_is_shown_on_a_terminal():
     while not shown.endswith(b"\033[K"):
         shown += os.read(ours, 4096)
     os.close(ours), os.close(theirs)
-    assert b" 50 %" in shown and b"100 %" in shown
+    steps = [int(step) for step in re.findall(rb"(\d+) %", shown)]
+    assert steps == sorted(steps) and len(steps) > 5 and steps[0] < 50 and steps[-1] == 100

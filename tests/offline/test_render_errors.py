@@ -1,15 +1,17 @@
 """velour-render's refusals: one clear line, and no file changed or left behind."""
 
 import os
+import pty
 import resource
 import signal
+import struct
 import subprocess
 import time
 from pathlib import Path
 
 import pytest
 
-from rendering import RENDER, attempt, noise, run, write
+from rendering import RENDER, attempt, encode, ffmpeg, noise, run, write
 
 USAGE, FAILED = 1, 3
 
@@ -21,9 +23,8 @@ def files():
 def assert_refused(arguments, status, cause, **options):
     before = files()
     result = attempt(*arguments, **options)
-    # The MP3 decoder prints lines of its own.
-    assert cause in result.stderr.splitlines()[-1]
-    assert result.stderr.count("velour-render: ") == 1 and result.returncode == status
+    assert cause in result.stderr and result.stderr.startswith("velour-render: ")
+    assert result.stderr.count("\n") == 1 and result.returncode == status
     assert files() == before
 
 
@@ -50,6 +51,7 @@ def earlier_files(home):
     ("in.wav in.wav", USAGE, "both the input and the output"),
     ("in.wav ./in.wav", USAGE, "both the input and the output"),
     ("in.wav out.wav --sidechain out.wav", USAGE, "both the sidechain and the output"),
+    ("- out.wav --sidechain -", USAGE, "both the input and the sidechain"),
     ("absent.wav out.wav", FAILED, "absent.wav: No such file"),
     (". out.wav", FAILED, "Is a directory"),
     ("out.wav new.wav", FAILED, "cannot read out.wav as audio"),
@@ -67,49 +69,111 @@ def test_a_link_to_the_input_is_no_output(link):
     assert_refused(["in.wav", "link.wav"], USAGE, "both the input and the output")
 
 
-def test_rates_that_cannot_be_used_are_named():
-    write("slow.wav", noise(), 4000)
-    write("cd.wav", noise(), 44100)
-    assert_refused(["slow.wav", "out.wav"], FAILED, "from 8000 to 384000 Hz")
-    assert_refused(["in.wav", "out.wav", "--sidechain", "cd.wav"], FAILED, "44100 Hz")
-    assert_refused(["cd.wav", "out.opus"], FAILED, "48000")
+def test_a_dash_is_checked_as_the_file_that_it_stands_for():
+    with open("in.wav") as source:
+        assert_refused(["-", "in.wav"], USAGE, "both the input and the output", stdin=source)
+    with open("in.wav", "a") as target:
+        assert subprocess.run([RENDER, "in.wav", "-"], stdout=target).returncode == USAGE
+    assert_refused(["-", "out.wav"], FAILED, "standard input as audio: it is empty", input="")
 
 
-@pytest.mark.parametrize("suffix", ["wav", "aiff", "flac", "ogg", "opus", "mp3"])
-def test_a_file_that_is_cut_short_is_refused(suffix):
-    source = Path("song." + suffix)
-    run(write("long.wav", noise(5)), source)
-    os.truncate(source, source.stat().st_size * 2 // 3)
-    assert_refused([source, "out.wav", "--plot", "a.svg"], FAILED, f"{source} is damaged")
+def test_a_terminal_neither_gives_nor_gets_audio():
+    ours, theirs = pty.openpty()
+    assert_refused(["-", "out.wav"], FAILED, "it is a terminal", stdin=theirs)
+    assert subprocess.run([RENDER, "in.wav", "-"], stdout=theirs, timeout=20).returncode == USAGE
+    os.close(ours), os.close(theirs)
 
 
-@pytest.mark.parametrize("suffix", ["flac", "ogg", "opus", "mp3"])
-def test_a_file_with_a_hole_is_refused(suffix):
-    source = Path("song." + suffix)
-    run(write("long.wav", noise(5)), source)
-    with source.open("r+b") as file:
-        file.seek(source.stat().st_size // 2)
-        file.write(bytes(3000))
-    assert_refused([source, "out.wav"], FAILED, f"{source} is damaged")
+def test_limits_are_named():
+    assert_refused([write("slow.wav", noise(), 4000), "out.wav"], FAILED, "from 8000 to 384000 Hz")
+    assert_refused([write("six.wav", noise(0.1, 6)), "out.mp3"], FAILED, "cannot have 6 channels")
+    assert_refused([write("ten.wav", noise(0.1, 10)), "out.flac"], FAILED, "cannot have 10")
+    assert_refused([write("many.wav", noise(0.1, 65)), "out.wav"], FAILED, "the limit is 64")
 
 
-@pytest.mark.parametrize("suffix", [".ogg", ".opus"])
-def test_ogg_files_that_were_joined_are_not_half_read(suffix):
-    for name in "ab":
-        run(write("long.wav", noise(3)), name + suffix)
-    Path("both.ogg").write_bytes(b"".join(Path(name + suffix).read_bytes() for name in "ab"))
-    assert_refused(["both.ogg", "out.wav"], FAILED, "both.ogg holds several streams")
+def test_too_much_for_aiff_is_refused_before_the_work():
+    flac = bytearray(encode("long.flac", noise()))
+    struct.pack_into(">I", flac, 22, 10 ** 9)
+    Path("long.flac").write_bytes(flac)
+    assert_refused(["long.flac", "out.aiff"], FAILED, "limit of 4 GB")
 
 
-def test_an_mp3_with_no_index_is_read_whole_or_refused():
-    """libsndfile guesses such a file's length from its first frame, and stops there."""
-    fading = noise(10)
-    fading[20000:] = 0
-    encode = ["ffmpeg", "-v", "error", "-i", write("fading.wav", fading), "-write_xing", "0"]
-    subprocess.run([*encode, "constant.mp3"], check=True)
-    subprocess.run([*encode, "-q:a", "2", "variable.mp3"], check=True)
-    run("constant.mp3", "whole.wav")
-    assert_refused(["variable.mp3", "out.wav"], FAILED, "does not state its length")
+def test_a_silent_film_is_refused():
+    ffmpeg("-f", "lavfi", "-i", "testsrc=d=0.2:s=32x32", "-c:v", "mpeg4", "film.mp4")
+    assert_refused(["film.mp4", "out.wav"], FAILED, "it has no sound")
+
+
+def test_a_playlist_opens_no_other_file():
+    Path("list.wav").write_text("ffconcat version 1.0\nfile in.wav\n")
+    assert_refused(["list.wav", "out.wav"], FAILED, "cannot read list.wav as audio")
+
+
+def assert_damaged(data, suffix, cause="is damaged"):
+    """As a file, and through a pipe."""
+    Path("song." + suffix).write_bytes(data)
+    assert_refused(["song." + suffix, "out.wav", "--plot", "a.svg"], FAILED, cause)
+    with subprocess.Popen(["cat", "song." + suffix], stdout=subprocess.PIPE) as cat:
+        assert_refused(["-", "out.wav"], FAILED, cause, stdin=cat.stdout)
+
+
+def song(suffix):
+    index_first = ["-movflags", "faststart"] if suffix == "m4a" else []
+    return encode("song." + suffix, noise(5), *index_first)
+
+
+@pytest.mark.parametrize("suffix", [
+    "wav", "w64", "aiff", "caf", "au", "flac", "wv", "ogg", "opus", "mp3", "m4a", "aac", "webm",
+    "avi",
+])
+@pytest.mark.parametrize("share", [0.67, 0.98])
+def test_a_file_that_is_cut_short_is_refused(suffix, share):
+    data = song(suffix)
+    assert_damaged(data[:int(len(data) * share)], suffix)
+
+
+def test_an_m4a_file_that_has_lost_its_index_is_refused():
+    assert_damaged(encode("song.m4a", noise(5))[:-2000], "m4a", "cannot read")
+
+
+@pytest.mark.parametrize("suffix, mark", [
+    ("ogg", b"OggS"), ("opus", b"OggS"), ("mp3", b"\xff\xfb\x94"), ("flac", b"\xff\xf8\x5a"),
+])
+def test_whole_frames_that_are_missing_are_noticed(suffix, mark):
+    data = song(suffix)
+    start = data.index(mark, len(data) // 3)
+    assert_damaged(data[:start], suffix)
+    assert_damaged(data[:start] + data[data.index(mark, start + 2000):], suffix)
+
+
+@pytest.mark.parametrize("suffix", ["flac", "ogg", "opus", "mp3", "m4a", "aac", "webm"])
+@pytest.mark.parametrize("share", [0.15, 0.5, 0.93])
+def test_a_file_with_a_hole_is_refused(suffix, share):
+    data = song(suffix)
+    start = int(len(data) * share)
+    assert_damaged(data[:start] + bytes(2000) + data[start + 2000:], suffix)
+
+
+@pytest.mark.parametrize("filler", [b"\0", b"junk"])
+@pytest.mark.parametrize("share", [0.5, 0.93])
+def test_a_hole_is_noticed_in_an_mp3_with_no_index(filler, share):
+    data = encode("song.mp3", noise(5), "-write_xing", 0)
+    start = int(len(data) * share)
+    assert_damaged(data[:start] + (filler * 2000)[:2000] + data[start + 2000:], "mp3")
+
+
+@pytest.mark.parametrize("suffix", ["mp3", "ogg", "flac"])
+def test_each_of_joined_files_must_be_whole(suffix):
+    data = song(suffix)
+    assert_damaged(data + data[:len(data) // 2], suffix)
+    assert_damaged(data[:len(data) // 2] + data, suffix)
+
+
+@pytest.mark.parametrize("first, second", [
+    ("aiff", "aiff"), ("m4a", "m4a"), ("mp3", "m4a"), ("caf", "caf"), ("w64", "w64"),
+    ("flac", "m4a"), ("wma", "wma"), ("wv", "wv"),
+])
+def test_joined_files_that_cannot_be_read_whole_are_refused(first, second):
+    assert_damaged(song(first) + song(second), first, "velour-render: ")
 
 
 @pytest.mark.parametrize("suffix", ["wav", "flac", "ogg", "mp3"])
@@ -133,5 +197,13 @@ def test_an_interruption_leaves_nothing(number):
         assert child.poll() is None
         time.sleep(0.01)
     child.send_signal(number)
+    assert child.wait(20) == -number and files() == before
     child.stdin.close()
-    assert child.wait() == -number and files() == before
+
+
+def test_a_reader_that_goes_away_leaves_nothing():
+    before = files()
+    child = subprocess.Popen([RENDER, "in.wav", "-", "--plot", "a.svg"], stdout=subprocess.PIPE)
+    child.stdout.read(100)
+    child.stdout.close()
+    assert child.wait(20) == -signal.SIGPIPE and files() == before
