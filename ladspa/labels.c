@@ -7,17 +7,17 @@
 #define PORTS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
 const struct ladspa_label ladspa_labels[N_LABELS] = {
-	[LABEL_STEREO] = { "velour", "Velour", 2, PORTS("in_l", "in_r"), PORTS("out_l", "out_r"),
+	[LABEL_STEREO] = { "velour", "Velour", PORTS("in_l", "in_r"), PORTS("out_l", "out_r"), 2,
 	                   false },
-	[LABEL_SIDECHAIN] = { "velour_sidechain", "Velour with sidechain", 2,
-	                      PORTS("in_l", "in_r", "side_l", "side_r"), PORTS("out_l", "out_r"),
+	[LABEL_SIDECHAIN] = { "velour_sidechain", "Velour with sidechain",
+	                      PORTS("in_l", "in_r", "side_l", "side_r"), PORTS("out_l", "out_r"), 2,
 	                      false },
-	[LABEL_SURROUND] = { "velour_surround", "Velour for up to eight channels", 8,
+	[LABEL_SURROUND] = { "velour_surround", "Velour for up to eight channels",
 	                     PORTS("in_l", "in_r", "in_3", "in_4", "in_5", "in_6", "in_7", "in_8"),
 	                     PORTS("out_l", "out_r", "out_3", "out_4", "out_5", "out_6", "out_7",
 	                           "out_8"),
-	                     true },
-	[LABEL_MONO] = { "velour_mono", "Velour for one channel", 1, PORTS("in"), PORTS("out"),
+	                     8, true },
+	[LABEL_MONO] = { "velour_mono", "Velour for one channel", PORTS("in"), PORTS("out"), 1,
 	                 false },
 };
 

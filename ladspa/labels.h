@@ -20,9 +20,9 @@ enum ladspa_label_id {
 
 struct ladspa_label {
 	const char *name, *title;
-	uint32_t channels;
 	/* Audio ports, each list ended by NULL. Sidechain inputs follow the channels'. */
 	const char *const *inputs, *const *outputs;
+	uint32_t channels;
 	bool has_positions; /* a control for each channel says what it is */
 };
 

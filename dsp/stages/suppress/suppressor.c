@@ -9,7 +9,7 @@
  * Each hop crossfades to a new filter. Its last ticks work out the next one, a job in each, so that
  * no tick costs much more than the others.
  *
- * A single channel is analysed as two equal ones. LFE is never cut, and gets only the gains.
+ * A single channel is analysed as two equal ones. So is LFE, whose usual band the low cut spares.
  */
 #include "dsp/stages/suppress/suppressor.h"
 
@@ -32,10 +32,6 @@ static void init(void *state, const struct setup *setup, struct pool *pool)
 	uint32_t most_taps = n_taps << (N_OVERSAMPLINGS - 1), block = n_taps / USUAL_PARTITIONS;
 
 	self->is_single = setup->channels == 1;
-	self->is_lfe = setup->main_channels == 0;
-	if (self->is_lfe)
-		return;
-
 	for (size_t c = 0; c < CELLS; c++)
 		self->hz.at[c] = cell_to_hz((float)c);
 	spectrum_init(&self->spectrum, rate, pool);
@@ -237,8 +233,6 @@ static bool advance(void *state, const struct tick *tick)
 			clear(self, CLEAR_ALL);
 		return false;
 	}
-	if (self->is_lfe)
-		return true;
 
 	if (self->awake) {
 		convolver_advance(&self->convolver);
@@ -323,9 +317,7 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 {
 	struct suppressor *self = state;
 
-	if (self->is_lfe)
-		curve_scale(self->input_gain.curve, bus->ch[0], bus->ch[0]);
-	else if (self->is_single)
+	if (self->is_single)
 		render_channels(self, tick, bus, 1);
 	else
 		render_channels(self, tick, bus, 2);
@@ -337,8 +329,6 @@ static void read_meters(void *state, float *meters)
 	float *curve[2] = { meters + VELOUR_METER_SUPPRESS_FIRST,
 		            meters + VELOUR_METER_SUPPRESS_SECOND };
 
-	if (self->is_lfe)
-		return;
 	for (size_t c = 0; c < 2; c++) {
 		const struct cells *cut = &self->detector[self->n_channels == 2 ? c : 0].cut;
 

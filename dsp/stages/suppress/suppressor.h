@@ -19,7 +19,7 @@ struct cut {
 };
 
 struct suppressor {
-	bool is_single, is_lfe;
+	bool is_single;
 	struct cells hz;
 
 	/* Analysis */

@@ -41,6 +41,7 @@ TEST(the_same_loud_music_comes_out_level_on_all_channels_and_under_the_ceiling)
 	struct audio music =
 		mixed(low_passed(noise(RATE, 5, 0.5), 4000, 2), 1, sine(RATE, 5, 55, 0.6));
 
+	music = mixed(music, 1, sine(RATE, 5, 1500, 0.3));
 	for (size_t i = 0; i < COUNT(layouts); i++) {
 		struct channels out = played(same_on_all(layouts[i], music), DEFAULTS);
 		double first = midrange_db(after(out.ch[0], 4));
@@ -70,7 +71,7 @@ TEST(gain_and_limiter_move_all_channels_together)
 	}
 }
 
-TEST(bass_and_suppressor_act_on_every_main_channel_and_spare_lfe)
+TEST(bass_and_suppressor_act_on_every_main_channel_and_leave_deep_lfe_alone)
 {
 	struct audio hum = sine(RATE, 1, 20, 0.005), whistle = sine(RATE, 1, 2000, 0.1);
 	struct channels boosted = played(same_on_all(SURROUND, hum), "bass.enabled=1 bass.gain=10");
@@ -81,11 +82,13 @@ TEST(bass_and_suppressor_act_on_every_main_channel_and_spare_lfe)
 	assert_at_most(stereo_cut, -0.5);
 	for (size_t c = 0; c < cut.count; c++) {
 		assert_near(tone_gain(hum, after(boosted.ch[c], 0.5), 20), c == LFE ? 0 : 10, 0.2);
-		assert_near(tone_gain(whistle, after(cut.ch[c], 0.5), 2000),
-		            c == LFE ? 0 : stereo_cut, 0.05);
+		assert_near(tone_gain(whistle, after(cut.ch[c], 0.5), 2000), stereo_cut, 0.05);
 	}
-	assert_true(peak(played(same_on_all(SURROUND, hum), "suppress.enabled=1 suppress.delta=1")
-	                         .ch[LFE]) == 0);
+
+	struct audio rumble = sine(RATE, 1, 40, 0.3);
+	struct channels out = played(same_on_all(SURROUND, rumble), DEFAULTS);
+
+	assert_near(tone_gain(rumble, after(out.ch[LFE], 0.5), 40), 0, 0.1);
 }
 
 TEST(sound_stays_within_its_pair_and_all_channels_stay_in_step)
@@ -173,7 +176,7 @@ int main(void)
 		AT(the_same_loud_music_comes_out_level_on_all_channels_and_under_the_ceiling,
 		   48000),
 		AT(gain_and_limiter_move_all_channels_together, 48000),
-		AT(bass_and_suppressor_act_on_every_main_channel_and_spare_lfe, 48000),
+		AT(bass_and_suppressor_act_on_every_main_channel_and_leave_deep_lfe_alone, 48000),
 		AT(sound_stays_within_its_pair_and_all_channels_stay_in_step, 48000),
 		AT(room_and_chorus_feed_each_pair_and_leave_centre_and_lfe_dry, 48000),
 		AT(mono_sounds_like_the_mean_of_stereo_and_is_exact_in_bypass, 48000),
