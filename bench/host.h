@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 #define HOST_MAX_BLOCK 1024
-#define HOST_MAX_PORTS 128
+#define HOST_MAX_PORTS 1024
 #define HOST_MAX_INSTANCES 10
 
 struct control {

@@ -199,6 +199,16 @@ static void print_rate(size_t rate, const struct heat heats[COUNT(BLOCKS)])
 	printf("\n\n");
 }
 
+/* The whole chain under another label. */
+static const struct runner *enter_as(const char *label)
+{
+	struct unit unit = *contests[WHOLE].velour[0];
+
+	unit.label = label;
+	return enter((const struct unit *[]){ &unit, NULL }, USUAL_RATE, USUAL_BLOCK,
+	             &music[USUAL_RATE]);
+}
+
 static double whole(const struct heat *heat)
 {
 	return cost(heat, heat->velour[WHOLE]);
@@ -219,6 +229,8 @@ int main(int argc, char **argv)
 
 	const struct runner *silent =
 		enter(contests[WHOLE].velour, USUAL_RATE, USUAL_BLOCK, &silence);
+	const struct runner *two_monos = enter_as("velour_mono"),
+			    *surround = enter_as("velour_surround");
 
 	race();
 	for (size_t rate = 0; rate < COUNT(RATES); rate++)
@@ -226,6 +238,8 @@ int main(int argc, char **argv)
 	printf("| Whole chain, at 48 kHz and block 256 unless named | |\n|---|---|\n");
 	printf("| Block 64 over block 1024 | %.2f |\n", whole(&heats[0][0]) / whole(&heats[0][2]));
 	printf("| 192 kHz over 48 kHz | %.2f |\n", whole(&heats[2][USUAL_BLOCK]) / whole(usual));
+	printf("| Mono over stereo | %.2f |\n", cost(usual, two_monos) / 2 / whole(usual));
+	printf("| 7.1 over stereo | %.2f |\n", cost(usual, surround) / whole(usual));
 	printf("| Digital silence | %.1f %% |\n", 100 * cost(usual, silent) / whole(usual));
 	printf("| Bypass | %.1f %% |\n", 100 * cost(usual, usual->velour[BYPASS]) / whole(usual));
 	return 0;

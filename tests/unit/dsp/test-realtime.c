@@ -93,12 +93,27 @@ TEST(a_stereo_engine_at_48_khz_takes_under_2_mb)
 	assert_between((double)bytes, 1e5, 2e6);
 }
 
+TEST(an_engine_for_7_1_takes_under_4_mb)
+{
+	static const char *const names[] = { "FL", "FR", "FC", "LFE", "RL", "RR", "SL", "SR" };
+	struct velour_layout layout;
+
+	velour_layout_parse(&layout, names, COUNT(names));
+
+	struct velour *engine = velour_new(48000, &layout);
+	size_t bytes = last_size;
+
+	velour_free(engine);
+	assert_between((double)bytes, 1e6, 4e6);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		ONCE(processing_and_reset_never_allocate),
 		ONCE(processing_and_reset_make_no_system_call),
 		ONCE(a_stereo_engine_at_48_khz_takes_under_2_mb),
+		ONCE(an_engine_for_7_1_takes_under_4_mb),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
