@@ -64,7 +64,8 @@ void convolver_feed(struct convolver *self, const float *left, const float *righ
 		size_t at = t == 0 ? 0 : self->at;
 
 		for_each_vec(i)
-			cstore(input, at + i, (struct cvec){ load(left + i), load(right + i) });
+			cstore(input, at + i,
+			       (struct cvec){ load(left + i), right ? load(right + i) : splat(0) });
 	}
 }
 
@@ -80,7 +81,7 @@ void fir_init(struct fir *fir, const struct convolver *convolver, struct pool *p
 
 /* A partition spans two blocks of taps, and is scaled here for the inverse transform. */
 static void load_partitions(const struct fir_tier *fir, const struct tier *tier, size_t count,
-                            const float *taps, size_t n_taps)
+                            const float *taps, const float *second, size_t n_taps)
 {
 	size_t bins = tier->fft.size;
 	float scale = 1 / (float)bins;
@@ -90,22 +91,34 @@ static void load_partitions(const struct fir_tier *fir, const struct tier *tier,
 
 		for (size_t i = 0; i < bins; i += LANES) {
 			vec tap = first + i < n_taps ? load(taps + first + i) : splat(0);
+			vec other =
+				second && first + i < n_taps ? load(second + first + i) : splat(0);
 
-			cstore(partition, i, (struct cvec){ tap * scale, splat(0) });
+			cstore(partition, i, (struct cvec){ tap * scale, other * scale });
 		}
 		fft_forward(&tier->fft, partition, partition, tier->scratch);
 	}
 }
 
-void fir_load(struct fir *fir, const struct convolver *convolver, const float *taps,
-              uint32_t n_taps)
+void fir_load_two(struct fir *fir, const struct convolver *convolver, const float *first,
+                  const float *second, uint32_t n_taps)
 {
 	size_t last = convolver->n_tiers - 1, block = convolver_block(convolver);
 
-	memcpy(fir->head, taps, sizeof(fir->head));
+	memcpy(fir->head[0], first, sizeof(fir->head[0]));
+	if (second)
+		memcpy(fir->head[1], second, sizeof(fir->head[1]));
 	fir->n_taps = n_taps;
-	load_partitions(&fir->tier[0], &convolver->tier[0], block / TICK - 1, taps, n_taps);
-	load_partitions(&fir->tier[last], &convolver->tier[last], n_taps / block, taps, n_taps);
+	load_partitions(&fir->tier[0], &convolver->tier[0], block / TICK - 1, first, second,
+	                n_taps);
+	load_partitions(&fir->tier[last], &convolver->tier[last], n_taps / block, first, second,
+	                n_taps);
+}
+
+void fir_load(struct fir *fir, const struct convolver *convolver, const float *taps,
+              uint32_t n_taps)
+{
+	fir_load_two(fir, convolver, taps, NULL, n_taps);
 }
 
 INLINE void sum_partitions(const struct fir_tier *fir, const struct tier *tier, size_t bins,
@@ -189,12 +202,20 @@ INLINE void render_head(const float *head, const float *in, const float *tail, f
 		store(out + i, sum[i / LANES]);
 }
 
-void fir_render(const struct fir *fir, const struct convolver *convolver, size_t channels,
-                struct stereo *out)
+void fir_render(const struct fir *fir, const struct convolver *convolver, struct stereo *out)
 {
 	struct split in = convolver->tier[0].input, tail = fir->tier[0].tail;
 
-	for (size_t c = 0; c < channels; c++)
-		render_head(fir->head, c == 0 ? in.re : in.im, (c == 0 ? tail.re : tail.im) + TICK,
-		            out->ch[c]);
+	for (size_t c = 0; c < 2; c++)
+		render_head(fir->head[0], c == 0 ? in.re : in.im,
+		            (c == 0 ? tail.re : tail.im) + TICK, out->ch[c]);
+}
+
+void fir_render_two(const struct fir *fir, const struct convolver *convolver, struct stereo *out)
+{
+	struct split tail = fir->tier[0].tail;
+
+	for (size_t i = 0; i < 2; i++)
+		render_head(fir->head[i], convolver->tier[0].input.re,
+		            (i == 0 ? tail.re : tail.im) + TICK, out->ch[i]);
 }

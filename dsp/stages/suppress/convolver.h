@@ -24,7 +24,7 @@ struct convolver {
 };
 
 struct fir {
-	ALIGNED float head[TICK];
+	ALIGNED float head[2][TICK]; /* the second is only for fir_load_two() */
 	uint32_t n_taps;
 	struct fir_tier {
 		float *partitions;
@@ -37,6 +37,7 @@ void convolver_init(struct convolver *self, uint32_t block, uint32_t most_taps, 
 	PER_ISA(convolver_init);
 void convolver_clear(struct convolver *self) PER_ISA(convolver_clear);
 void convolver_advance(struct convolver *self) PER_ISA(convolver_advance);
+/* A single channel has no `right`. */
 void convolver_feed(struct convolver *self, const float *left, const float *right)
 	PER_ISA(convolver_feed);
 
@@ -55,5 +56,14 @@ void fir_load(struct fir *fir, const struct convolver *convolver, const float *t
 void fir_advance(struct fir *fir, const struct convolver *convolver) PER_ISA(fir_advance);
 
 /* After convolver_feed(). */
-void fir_render(const struct fir *fir, const struct convolver *convolver, size_t channels,
-                struct stereo *out) PER_ISA(fir_render);
+void fir_render(const struct fir *fir, const struct convolver *convolver, struct stereo *out)
+	PER_ISA(fir_render);
+
+/*
+ * A single channel leaves the imaginary part of each transform free, so one filter can carry two
+ * sets of taps for the price of one. `out` gets the result of each.
+ */
+void fir_load_two(struct fir *fir, const struct convolver *convolver, const float *first,
+                  const float *second, uint32_t n_taps) PER_ISA(fir_load_two);
+void fir_render_two(const struct fir *fir, const struct convolver *convolver, struct stereo *out)
+	PER_ISA(fir_render_two);

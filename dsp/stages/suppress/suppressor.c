@@ -74,7 +74,7 @@ static void clear(void *state, enum depth depth)
 		convolver_clear(&self->convolver);
 	}
 	for (size_t i = 0; i < 3; i++) {
-		self->cuts[i].n_firs = 0;
+		self->cuts[i].n_firs = self->cuts[i].n_taps = 0;
 		self->cuts[i].easing = 0;
 	}
 	ramp_jump(&self->input_gain, 1);
@@ -180,9 +180,29 @@ static void detect(struct suppressor *self)
 
 static void design(struct suppressor *self)
 {
+	/* A single channel keeps its last taps, in the place of a second channel's. */
+	if (self->is_single) {
+		float *last = self->taps[0];
+
+		self->taps[0] = self->taps[1];
+		self->taps[1] = last;
+	}
 	for (size_t c = 0; c < cut_in_turn(self, 2)->n_firs; c++)
 		design_taps(&self->design[self->oversampling], &self->space, &self->detector[c].cut,
 		            self->taps[c]);
+}
+
+/* For a single channel, a cut's one filter also carries the taps that it fades in from. */
+static void load_single(struct suppressor *self, const struct cut *last, struct cut *next)
+{
+	uint32_t n_taps = next->n_taps > last->n_taps ? next->n_taps : last->n_taps;
+
+	next->n_firs = n_taps > 0;
+	if (n_taps == 0)
+		return;
+	memset(self->taps[0] + next->n_taps, 0, (n_taps - next->n_taps) * sizeof(float));
+	memset(self->taps[1] + last->n_taps, 0, (n_taps - last->n_taps) * sizeof(float));
+	fir_load_two(&next->fir[0], &self->convolver, self->taps[0], self->taps[1], n_taps);
 }
 
 static void load_filters(struct suppressor *self)
@@ -190,6 +210,11 @@ static void load_filters(struct suppressor *self)
 	uint32_t n_taps = self->design[self->oversampling].n_taps;
 	struct cut *next = cut_in_turn(self, 2);
 
+	next->n_taps = next->n_firs > 0 ? n_taps : 0;
+	if (self->is_single) {
+		load_single(self, cut_in_turn(self, 1), next);
+		return;
+	}
 	for (size_t c = 0; c < next->n_firs; c++)
 		fir_load(&next->fir[c], &self->convolver, self->taps[c], n_taps);
 }
@@ -242,7 +267,7 @@ static bool advance(void *state, const struct tick *tick)
 		self->tick_in_hop = 0;
 		self->awake = true;
 	}
-	for (uint32_t turn = 0; turn < 2; turn++) {
+	for (uint32_t turn = self->is_single ? 1 : 0; turn < 2; turn++) {
 		struct cut *cut = cut_in_turn(self, turn);
 
 		for (size_t c = 0; c < cut->n_firs; c++)
@@ -253,8 +278,7 @@ static bool advance(void *state, const struct tick *tick)
 
 /* What a cut adds to the input. Filters and the Mid/Side matrix commute, so the matrix comes last.
  */
-static void render_cut(const struct cut *cut, const struct convolver *convolver, size_t channels,
-                       struct stereo *out)
+static void render_cut(const struct cut *cut, const struct convolver *convolver, struct stereo *out)
 {
 	struct stereo second;
 
@@ -263,11 +287,11 @@ static void render_cut(const struct cut *cut, const struct convolver *convolver,
 		zero_tick(out->ch[1]);
 		return;
 	}
-	fir_render(&cut->fir[0], convolver, channels, out);
+	fir_render(&cut->fir[0], convolver, out);
 	if (cut->n_firs == 1)
 		return;
 
-	fir_render(&cut->fir[1], convolver, channels, &second);
+	fir_render(&cut->fir[1], convolver, &second);
 	for_each_vec(i) {
 		vec left = load(out->ch[0] + i), right = load(second.ch[1] + i);
 		vec mid = (left + load(out->ch[1] + i)) * 0.5f;
@@ -282,20 +306,27 @@ INLINE void render_channels(struct suppressor *self, const struct tick *tick, co
                             size_t channels)
 {
 	float(*audio)[TICK] = bus->ch;
+	const struct cut *cut = cut_in_turn(self, 1);
 	struct stereo old, new;
+	const float *from[2] = { channels == 1 ? new.ch[1] : old.ch[0], old.ch[1] };
 
 	self->has_side = bus->side != NULL;
 	for (size_t c = 0; c < channels; c++)
 		delay_write(&self->main[c], tick->frame, audio[c]);
 	for (size_t c = 0; bus->side && c < 2; c++)
 		delay_write(&self->side[c], tick->frame, bus->side->ch[c]);
-	convolver_feed(&self->convolver, audio[0], audio[channels - 1]);
-	render_cut(cut_in_turn(self, 0), &self->convolver, channels, &old);
-	render_cut(cut_in_turn(self, 1), &self->convolver, channels, &new);
+	convolver_feed(&self->convolver, audio[0], channels == 2 ? audio[1] : NULL);
+	if (channels == 1 && cut->n_firs > 0) {
+		fir_render_two(&cut->fir[0], &self->convolver, &new);
+	} else {
+		render_cut(cut, &self->convolver, &new);
+		if (channels == 2)
+			render_cut(cut_in_turn(self, 0), &self->convolver, &old);
+	}
 
 	struct curve input_gain = self->input_gain.curve, removed_gain = self->removed_gain.curve;
 	float done = (float)self->tick_in_hop, per_tick = 1 / (float)self->hop_ticks;
-	vec easing = splat(cut_in_turn(self, 1)->easing);
+	vec easing = splat(cut->easing);
 	bool gains_move = curve_moves(&input_gain) || curve_moves(&removed_gain);
 
 	UNROLL
@@ -308,7 +339,7 @@ INLINE void render_channels(struct suppressor *self, const struct tick *tick, co
 		for (size_t c = 0; c < channels; c++)
 			store(audio[c] + i,
 			      load(audio[c] + i) * of_input +
-			              lerp(load(old.ch[c] + i), load(new.ch[c] + i), fade) *
+			              lerp(load(from[c] + i), load(new.ch[c] + i), fade) *
 			                      of_removed);
 	}
 }

@@ -14,6 +14,7 @@
 struct cut {
 	struct fir fir[2];
 	uint32_t n_firs;
+	uint32_t n_taps; /* 0 with no filter */
 	bool mid_side;
 	float easing; /* of the crossfade to it, from 0 to 1 */
 };

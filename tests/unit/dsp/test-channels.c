@@ -146,6 +146,36 @@ TEST(mono_sounds_like_the_mean_of_stereo_and_is_exact_in_bypass)
 	}
 }
 
+TEST(a_single_channel_follows_each_change_of_the_suppressor_as_a_pair_does)
+{
+	static const char *const changes[] = { "suppress.depth=12",
+		                               "suppress.oversample=2",
+		                               "suppress.oversample=0 suppress.resolution=3",
+		                               "suppress.depth=-18 suppress.release=0",
+		                               "suppress.depth=6 suppress.resolution=0",
+		                               "suppress.enabled=0",
+		                               "suppress.enabled=1" };
+	struct audio in = mono(mixed(noise(RATE, 0.3, 0.02), 1, sine(RATE, 0.3, 900, 0.2)));
+	struct rig *pair = rig_new(RATE, "suppress.enabled=1 limiter.always=1");
+	struct velour_layout layout;
+
+	velour_layout_parse(&layout, (const char *[]){ "MONO" }, 1);
+
+	struct velour *single = velour_new(RATE, &layout);
+
+	for (size_t i = 0; i < COUNT(changes); i++) {
+		struct audio out = copy_of(in);
+
+		rig_set(pair, "%s", changes[i]);
+		velour_set(single, pair->value);
+		velour_process(single,
+		               &(struct velour_io){ .in = { out.ch[0] }, .out = { out.ch[0] } },
+		               out.frames);
+		assert_at_most(peak(mixed(mono(out), -1, rig_play(pair, in))), 1e-6);
+	}
+	velour_free(single);
+}
+
 TEST(every_count_of_channels_up_to_the_limit_keeps_each_one)
 {
 	const char *names[VELOUR_MAX_CHANNELS + 1];
@@ -180,6 +210,9 @@ int main(void)
 		AT(sound_stays_within_its_pair_and_all_channels_stay_in_step, 48000),
 		AT(room_and_chorus_feed_each_pair_and_leave_centre_and_lfe_dry, 48000),
 		AT(mono_sounds_like_the_mean_of_stereo_and_is_exact_in_bypass, 48000),
+		AT(a_single_channel_follows_each_change_of_the_suppressor_as_a_pair_does, 8000),
+		AT(a_single_channel_follows_each_change_of_the_suppressor_as_a_pair_does, 48000),
+		AT(a_single_channel_follows_each_change_of_the_suppressor_as_a_pair_does, 192000),
 		AT(every_count_of_channels_up_to_the_limit_keeps_each_one, 48000),
 	};
 
