@@ -14,6 +14,7 @@ struct module {
 	struct pw_core *core;
 	struct spa_hook core_listener, proxy_listener;
 	bool leaving;
+	uint32_t quantum_limit; /* that the streams were made with */
 
 	struct args args;
 	struct runner runner;
@@ -67,13 +68,12 @@ static void on_core_info(void *data, const struct pw_core_info *info)
 	struct module *self = data;
 	struct pw_context *context = pw_impl_module_get_context(self->module);
 	const char *limit = info->props ? spa_dict_lookup(info->props, KEY_QUANTUM_LIMIT) : NULL;
-	uint32_t ours = pw_properties_get_uint32(pw_context_get_properties(context),
-	                                         KEY_QUANTUM_LIMIT, USUAL_QUANTUM_LIMIT);
 	struct spa_dict_item item = { KEY_QUANTUM_LIMIT, limit };
 	uint32_t servers = 0;
 
-	if (!spa_atou32(limit, &servers, 10) || servers <= ours)
+	if (!spa_atou32(limit, &servers, 10) || servers <= self->quantum_limit)
 		return;
+	self->quantum_limit = servers;
 	pw_context_update_properties(context, &SPA_DICT_INIT(&item, 1));
 	streams_clear(&self->streams);
 	if (connect_streams(self) < 0)
@@ -137,6 +137,8 @@ static int start(struct module *self, const char *args)
 	if ((res = runner_init(&self->runner, &self->args.positions.layout)) < 0)
 		return res;
 	runner_set(&self->runner, self->args.values);
+	self->quantum_limit = pw_properties_get_uint32(pw_context_get_properties(context),
+	                                               KEY_QUANTUM_LIMIT, USUAL_QUANTUM_LIMIT);
 	if ((res = connect_core(self, context)) < 0)
 		return res;
 	if ((res = meter_node_init(&self->meter_node, self->core, &self->runner, &self->args)) < 0)
