@@ -101,7 +101,7 @@ INLINE vec mix(const struct filter_effect *effect, size_t at, const vec *weight,
 	UNROLL
 	for (size_t i = 0; i < n; i++) {
 		const float *part =
-			at < GROUP ? effect[i].output + at : effect[i].state + at - GROUP;
+			at < GROUP ? effect[i].output + at : effect[i].state + (at - GROUP);
 		vec term = weight[i] * load(part);
 
 		sum[i % 2] = i < 2 ? term : sum[i % 2] + term;

@@ -132,7 +132,7 @@ def test_mono_is_one_channel(pipewire, values):
 
 
 @pytest.mark.parametrize("positions", [
-    "AUX0 AUX1", "AUX0 AUX1 AUX2", "UNK UNK", "UNK UNK UNK UNK", "FL FL", "FL FR FL FR",
+    "AUX0 AUX1", "AUX0 AUX1 AUX2 AUX3", "UNK UNK", "UNK UNK UNK UNK", "FL FL", "FL FR FL FR",
     "MONO MONO", "FL FR UNK UNK", "FR FL", " ".join(f"AUX{c}" for c in range(12))])
 def test_any_positions_keep_each_channel_and_its_level(pipewire, positions):
     """Wired by hand, port by port, so that only the module's own channel handling is measured."""
