@@ -1,4 +1,5 @@
-base_lib = static_library('velour-base', 'fault.c', 'file.c', 'number.c', 'path.c', 'text.c',
+base_lib = static_library('velour-base',
+  'fault.c', 'file.c', 'log.c', 'number.c', 'path.c', 'text.c',
   c_args: [
     '-DVELOUR_DATADIR="@0@"'.format(get_option('datadir')),
     '-DVELOUR_FULL_DATADIR="@0@"'.format(get_option('prefix') / get_option('datadir')),

@@ -47,12 +47,16 @@ static int fold(char c)
 	return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
+int text_compare(const char *a, const char *b)
+{
+	for (; *a && fold(*a) == fold(*b); a++)
+		b++;
+	return fold(*a) - fold(*b);
+}
+
 bool text_same(const char *a, const char *b)
 {
-	for (; fold(*a) == fold(*b); a++, b++)
-		if (!*a)
-			return true;
-	return false;
+	return text_compare(a, b) == 0;
 }
 
 static unsigned lesser(unsigned a, unsigned b)

@@ -11,6 +11,9 @@ size_t text_printable_length(const char *text);
 /* Replaces each byte that is not part of a printable UTF-8 character with '?'. */
 void text_clean(char *text);
 
+/* As strcmp(), but for the case of ASCII letters. */
+int text_compare(const char *a, const char *b);
+
 /* Whether they are equal but for the case of ASCII letters. */
 bool text_same(const char *a, const char *b);
 

@@ -3,7 +3,9 @@
 
 import argparse
 import contextlib
+import json
 import os
+import resource
 import shutil
 import signal
 import statistics
@@ -16,6 +18,7 @@ from typing import TypeVar
 
 import numpy as np
 import scipy.signal
+import soundfile
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests/integration"))
 
@@ -32,6 +35,11 @@ IDLE_SECONDS = 10
 SOAK_ROUNDS = 10
 COMMANDS_PER_ROUND = 1000
 STREAMS_PER_ROUND = 100
+SCALES = (30, 100, 300)
+SCALE_SECONDS = 300
+ROUTER = "velour-router"
+LIST_RUNS = 20
+MORE_DEVICES = ("phones", "tv", "dac")
 PLAIN = ("set", "bass.enabled", "off", "suppress.enabled", "off", "input.gain", "-10")
 
 Box = TypeVar("Box", bound=Sandbox)
@@ -56,8 +64,29 @@ def ctl(box: Sandbox, *args: str) -> float:
 
 
 def our_pids(box: Sandbox) -> list[int]:
-    """The service, then the filter if there is one."""
-    return box.pids("ctl/velourd") + box.pids("running.conf")
+    """The service, then its filters, then its router."""
+    reply = box.run("busctl", "--user", "call", "org.freedesktop.DBus", "/", "org.freedesktop.DBus",
+                    "GetConnectionUnixProcessID", "s", "org.velour.Velour1")
+    pids = [int(reply.stdout.split()[1])]
+    if not isinstance(box, PipeWire):
+        return pids
+    graph = box.graph()
+    owners = {node["info"]["props"].get("client.id") for node in graph.all("Node")
+              if node["info"]["props"]["node.name"].startswith("velour")}
+    filters = {int(client["info"]["props"]["pipewire.sec.pid"])
+               for client in graph.all("Client") if client["id"] in owners}
+    return pids + sorted(filters) + box.pids(ROUTER)
+
+
+def cpu_ms(pids: list[int]) -> float:
+    """The time that these processes' threads have run so far."""
+    return sum(int(file.read_text().split()[0])
+               for pid in pids for file in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e6
+
+
+def private_mb(pid: int) -> float:
+    lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+    return sum(int(line.split()[1]) for line in lines if line.startswith("Private_")) * 1024 / 1e6
 
 
 def resident_mb(pid: int) -> float:
@@ -75,10 +104,11 @@ def report_round_trips(box: Sandbox) -> None:
 
 
 def report_idle(box: Sandbox) -> None:
+    pids = our_pids(box)  # Asking wakes them.
     time.sleep(SETTLE_SECONDS)
-    before = sum(box.wakeups(pid) for pid in our_pids(box))
+    before = sum(box.wakeups(pid) for pid in pids)
     time.sleep(IDLE_SECONDS)
-    wakeups = sum(box.wakeups(pid) for pid in our_pids(box)) - before
+    wakeups = sum(box.wakeups(pid) for pid in pids) - before
     print(f"  wake-ups in {IDLE_SECONDS} s with nothing playing: {wakeups}")
 
 
@@ -108,12 +138,76 @@ def measure_pipewire(engine: str) -> None:
     with running(PipeWire(), "--engine", engine) as server:
         print(f"PipeWire {'.'.join(map(str, server.version))}, {engine}")
         app = play(server, noise(60))
-        server.wait_for_link("app", "velour")
+        wait_for(lambda: any(source == "app" for source, _ in server.graph().links(playing=True)),
+                 "the app to play")
         report_round_trips(server)
         app.kill()
         ctl(server, "reset")
         report_idle(server)
         report_recovery(server)
+
+
+def await_rest(pids: list[int]) -> None:
+    def rests() -> bool:
+        before = cpu_ms(pids)
+        time.sleep(0.5)
+        return cpu_ms(pids) - before < 1
+
+    wait_for(rests, "the service to rest", timeout=120)
+
+
+def measure_scale(count: int) -> None:
+    """So many streams start, and as many rules exclude apps: every other stream has one."""
+    with contextlib.closing(PipeWire(quantum=8192)) as server:
+        server.start()
+        # PipeWire 0.3.65 mixes at most 128 streams into one port.
+        for name in MORE_DEVICES:
+            server.add_sink(name)
+        targets = ["auto", *MORE_DEVICES]
+        rules = [{"name": f"app{2 * index}", "excluded": True} for index in range(count)]
+        server.write(server.state / "velour/state.json", json.dumps({"version": 1, "apps": rules}))
+        silence = server.dir / "silence.wav"
+        soundfile.write(silence, np.zeros((SCALE_SECONDS * RATE, 2), np.int16), RATE)
+        ctl(server, "up")
+        service = our_pids(server)[:1] + server.pids(ROUTER)
+        await_rest(service)
+        start = cpu_ms(service)
+        for index in range(count):
+            props = {"node.name": f"app{index}", "application.name": f"app{index}"}
+            # Through nice, so that the harness gives them no real-time priority.
+            server.spawn("nice", "pw-play", "--target", targets[index // 2 % len(targets)],
+                         "-P", json.dumps(props), silence)
+        await_rest(service)
+        wait_for(lambda: len({source for source, _ in server.graph().links()
+                              if source.startswith("app")}) == count, "the streams", timeout=120)
+        await_rest(service)
+        routed = cpu_ms(service)
+        times = [ctl(server, "app", "list") for _ in range(LIST_RUNS)]
+        listing = (cpu_ms(service) - routed) / LIST_RUNS
+        print(f"  {count:3}: routing {routed - start:6.0f} ms; app list {listing:5.2f} ms in "
+              f"velourd, {statistics.median(times):5.1f} ms in all")
+
+
+def measure_four_devices() -> None:
+    with running(PipeWire()) as server:
+        print("Four devices")
+        for name in MORE_DEVICES:
+            server.add_sink(name)
+        for name in server.sinks:
+            play(server, noise(0.2), target=name).wait()
+        report_idle(server)
+        sizes = [private_mb(pid) for pid in our_pids(server)]
+        print(f"  private: {' + '.join(f'{size:.1f}' for size in sizes)} = {sum(sizes):.1f} MB")
+
+
+def measure_growth() -> None:
+    # The server needs several descriptors for each stream.
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    print("CPU time of velourd and its router, by the number of streams and of rules")
+    for count in SCALES:
+        measure_scale(count)
+    measure_four_devices()
 
 
 def around(monitor: Monitor, act: Callable[[], object]) -> Audio:
@@ -176,7 +270,14 @@ def soak(engine: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--soak", action="store_true", help="look for leaks instead")
-    soaking = parser.parse_args().soak
+    parser.add_argument("--growth", action="store_true",
+                        help="only how the cost grows with streams, rules and devices")
+    args = parser.parse_args()
+    soaking = args.soak
+    if not soaking:
+        measure_growth()
+    if args.growth:
+        return
     for engine in ENGINES:
         (soak if soaking else measure_pipewire)(engine)
     if not soaking and shutil.which("pulseaudio"):

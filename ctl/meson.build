@@ -8,8 +8,10 @@ ctl_spa = dependency('libspa-0.2', include_type: 'system')
 
 subdir('lint')
 
+ctl_json = dependency('json-c', version: '>= 0.14', include_type: 'system')
+
 ctl_common = static_library('velour-ctl',
-  'common/launch.c', 'common/paths.c', verify_sources,
+  'common/launch.c', 'common/paths.c', 'common/process.c', 'common/timer.c', verify_sources,
   c_args: [
     '-DVELOUR_LIBDIR="@0@"'.format(get_option('libdir')),
     '-DPIPEWIRE_LIBDIR="@0@"'.format(ctl_pipewire.get_variable('libdir')),
@@ -21,16 +23,42 @@ ctl_common = static_library('velour-ctl',
 ctl_common_dep = declare_dependency(link_with: ctl_common,
   dependencies: [lint_dep, ctl_systemd])
 
-daemon_sources = files(
-  'daemon/filter.c', 'daemon/fit.c', 'daemon/host.c', 'daemon/main.c', 'daemon/meters.c',
-  'daemon/methods.c', 'daemon/properties.c', 'daemon/request.c', 'daemon/rules.c',
-  'daemon/servers.c', 'daemon/service.c', 'daemon/store.c', 'daemon/timer.c',
-  'daemon/tuning.c',
-  'daemon/pipewire/apps.c', 'daemon/pipewire/graph.c', 'daemon/pipewire/host.c',
-  'daemon/pipewire/keepsake.c', 'daemon/pipewire/metadata.c', 'daemon/pipewire/output.c',
-  'daemon/pipewire/pods.c', 'daemon/pipewire/volume.c',
+graph_needs = [ctl_common_dep, ctl_pipewire, ctl_json, props_dep]
+graph_dep = declare_dependency(
+  link_with: static_library('velour-graph',
+    'graph/assignments.c', 'graph/graph.c', 'graph/lookup.c', 'graph/pods.c', 'graph/registry.c',
+    'graph/topology.c',
+    dependencies: graph_needs,
+  ),
+  dependencies: graph_needs,
 )
-daemon_needs = [ctl_common_dep, ctl_pipewire, dsp_dep]
+
+policy_dep = declare_dependency(
+  link_with: static_library('velour-policy',
+    'router/actions.c', 'router/bindings.c', 'router/plan.c', 'router/quirks.c',
+    'router/streams.c',
+    dependencies: graph_dep,
+  ),
+  dependencies: graph_dep,
+)
+
+executable('velour-router',
+  'router/apply.c', 'router/main.c', 'router/targets.c', 'router/watchdog.c',
+  dependencies: policy_dep,
+  install: true,
+  install_dir: get_option('libdir') / 'velour',
+)
+
+daemon_sources = files(
+  'daemon/child.c', 'daemon/config.c', 'daemon/host.c', 'daemon/main.c', 'daemon/outputs.c',
+  'daemon/servers.c', 'daemon/service.c', 'daemon/store.c', 'daemon/upgrade.c',
+  'daemon/bus/apps.c', 'daemon/bus/bus.c', 'daemon/bus/devices.c', 'daemon/bus/interface.c',
+  'daemon/bus/meters.c', 'daemon/bus/methods.c', 'daemon/bus/presets.c',
+  'daemon/bus/properties.c', 'daemon/bus/request.c',
+  'daemon/pipewire/flow.c', 'daemon/pipewire/generate.c', 'daemon/pipewire/host.c',
+  'daemon/pipewire/instances.c', 'daemon/pipewire/recipe.c', 'daemon/pipewire/router.c',
+)
+daemon_needs = [graph_dep, dsp_dep]
 
 if get_option('pulseaudio')
   daemon_sources += files(
@@ -45,7 +73,7 @@ velourd = executable('velourd', daemon_sources, dependencies: daemon_needs, inst
 velourctl = executable('velourctl',
   'cli/client.c', 'cli/config.c', 'cli/doctor.c', 'cli/json.c', 'cli/main.c', 'cli/meter.c',
   'cli/presets.c', 'cli/rules.c', 'cli/status.c', 'cli/updown.c', 'cli/values.c',
-  dependencies: [ctl_common_dep, dependency('json-c', include_type: 'system')],
+  dependencies: [ctl_common_dep, ctl_json],
   install: true,
 )
 

@@ -25,16 +25,16 @@ struct reader {
 static void damaged(struct reader *r, const char *name)
 {
 	if (r->res == 0)
-		r->res = fault_set(r->fault, -EBADMSG, "\"%s\" is damaged", name);
+		r->res = fault_set(r->fault, 1, "\"%s\" is damaged, and is left out", name);
 }
 
 static void require_memory(struct reader *r, bool had_memory)
 {
-	if (!had_memory && r->res == 0)
+	if (!had_memory && r->res >= 0)
 		r->res = fault_set(r->fault, -ENOMEM, "out of memory");
 }
 
-/* NULL if it is missing, or is of another type, which is an error. */
+/* NULL if it is missing, or is of another type, which loses that member alone. */
 static json_object *member(struct reader *r, json_object *object, const char *name, json_type type)
 {
 	json_object *value = NULL;
@@ -87,9 +87,11 @@ static void read_device(struct reader *r, json_object *object, const char *id, s
 
 static void read_app(struct reader *r, json_object *object, const char *name, struct state *state)
 {
-	bool excluded = json_object_get_boolean(member(r, object, "excluded", json_type_boolean));
+	json_object *excluded = member(r, object, "excluded", json_type_boolean);
 
-	require_memory(r, state_set_app(state, name, excluded) == 0);
+	if (excluded)
+		require_memory(r, app_rules_set(&state->apps, name,
+		                                json_object_get_boolean(excluded)) == 0);
 }
 
 static void read_rules(struct reader *r, json_object *root, const char *list, struct state *state,
@@ -98,7 +100,7 @@ static void read_rules(struct reader *r, json_object *root, const char *list, st
 {
 	json_object *rules = member(r, root, list, json_type_array);
 
-	for (size_t i = 0; rules && r->res == 0 && i < json_object_array_length(rules); i++) {
+	for (size_t i = 0; rules && r->res >= 0 && i < json_object_array_length(rules); i++) {
 		json_object *rule = json_object_array_get_idx(rules, i);
 		const char *name = text_member(r, rule, "name");
 
@@ -109,6 +111,24 @@ static void read_rules(struct reader *r, json_object *root, const char *list, st
 	}
 }
 
+static void read_config(struct reader *r, json_object *object, const char *name,
+                        struct config_values *config)
+{
+	config->seen = json_object_object_get(object, name) != NULL;
+	read_values(r, object, name, config->values);
+}
+
+/* The first release kept one "config", that of the engine in use, with filter-chain as default. */
+static void read_configs(struct reader *r, json_object *root, struct state *state)
+{
+	json_object *configs = member(r, root, "configs", json_type_object);
+
+	if (!configs)
+		read_config(r, root, "config", state_config(state, state->engine));
+	for (int i = 0; configs && i < N_ENGINES; i++)
+		read_config(r, configs, state_engines[i], &state->configs[i]);
+}
+
 static void read_state(struct reader *r, json_object *root, struct state *state)
 {
 	int version = json_object_get_int(member(r, root, "version", json_type_int));
@@ -116,13 +136,13 @@ static void read_state(struct reader *r, json_object *root, struct state *state)
 	if (version > FORMAT_VERSION)
 		r->res = fault_set(r->fault, -EBADMSG, "a newer Velour wrote it");
 	else if (version != FORMAT_VERSION)
-		damaged(r, "version");
+		r->res = fault_set(r->fault, -EBADMSG, "\"version\" is damaged");
 	read_text(r, root, "engine", &state->engine);
 	read_text(r, root, "output", &state->output);
 	read_profile(r, root, &state->ordinary);
 	read_rules(r, root, "devices", state, read_device);
 	read_rules(r, root, "apps", state, read_app);
-	read_values(r, root, "config", state->config);
+	read_configs(r, root, state);
 }
 
 int state_parse(const char *text, size_t length, struct state *state, struct fault *fault)
@@ -197,11 +217,11 @@ static void put_rules(bool *ok, json_object *root, const struct state *state)
 		put_text(ok, rule, "bound", state->devices[i].bound);
 		put_profile(ok, rule, &state->devices[i].profile);
 	}
-	for (size_t i = 0; i < state->n_apps; i++) {
+	for (size_t i = 0; i < state->apps.count; i++) {
 		json_object *rule = put(ok, apps, NULL, json_object_new_object());
 
-		put_text(ok, rule, "name", state->apps[i].name);
-		put(ok, rule, "excluded", json_object_new_boolean(state->apps[i].excluded));
+		put_text(ok, rule, "name", state->apps.list[i].name);
+		put(ok, rule, "excluded", json_object_new_boolean(state->apps.list[i].excluded));
 	}
 }
 
@@ -215,7 +235,12 @@ char *state_format(const struct state *state)
 	put_text(&ok, root, "output", state->output);
 	put_profile(&ok, root, &state->ordinary);
 	put_rules(&ok, root, state);
-	put_values(&ok, root, "config", state->config);
+
+	json_object *configs = put(&ok, root, "configs", json_object_new_object());
+
+	for (int i = 0; i < N_ENGINES; i++)
+		if (state->configs[i].seen)
+			put_values(&ok, configs, state_engines[i], state->configs[i].values);
 
 	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
 	const char *json = ok ? json_object_to_json_string_ext(root, style) : NULL;

@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -12,21 +13,22 @@
 
 #define FILE_NAME "state.json"
 
+const char *const state_engines[N_ENGINES] = { "filter-chain", "native" };
+
 void state_init(struct state *state)
 {
 	*state = (struct state){ 0 };
 	values_clear(state->ordinary.values);
-	values_clear(state->config);
+	for (int i = 0; i < N_ENGINES; i++)
+		values_clear(state->configs[i].values);
 }
 
 void state_free(struct state *state)
 {
 	while (state->n_devices > 0)
 		state_remove_device(state, &state->devices[state->n_devices - 1]);
-	while (state->n_apps > 0)
-		state_remove_app(state, &state->apps[state->n_apps - 1]);
 	free(state->devices);
-	free(state->apps);
+	app_rules_free(&state->apps);
 	free(state->engine);
 	free(state->output);
 	free(state->ordinary.preset);
@@ -62,7 +64,7 @@ int state_load(struct state *state, struct fault *fault)
 	               : fault_cannot(fault, -ENOMEM, "find", FILE_NAME);
 
 	state_init(state);
-	if (res >= 0 && (res = state_parse(text, (size_t)res, state, fault)) < 0)
+	if (res >= 0 && (res = state_parse(text, (size_t)res, state, fault)) != 0)
 		fault_set(fault, res, "%s: %s", path, fault->text);
 	if (res == -ENOENT)
 		res = 0;
@@ -140,57 +142,63 @@ void state_remove_device(struct state *state, struct device_rule *rule)
 	memmove(rule, rule + 1, (size_t)(state->devices + state->n_devices - rule) * sizeof(*rule));
 }
 
-struct app_rule *state_find_app(const struct state *state, const char *name)
+static struct profile *profile_at(struct state *state, size_t index)
 {
-	for (size_t i = 0; i < state->n_apps; i++)
-		if (strcmp(state->apps[i].name, name) == 0)
-			return &state->apps[i];
-	return NULL;
+	return index == 0 ? &state->ordinary : &state->devices[index - 1].profile;
 }
 
-int state_set_app(struct state *state, const char *name, bool excluded)
+void state_forget_preset(struct state *state, const char *name)
 {
-	struct app_rule *rule = state_find_app(state, name);
+	for (size_t i = 0; i <= state->n_devices; i++) {
+		char **preset = &profile_at(state, i)->preset;
 
-	if (!rule) {
-		rule = reallocarray(state->apps, state->n_apps + 1, sizeof(*rule));
-		if (!rule)
-			return -ENOMEM;
-		state->apps = rule;
-		rule += state->n_apps;
-		rule->name = strdup(name);
-		if (!rule->name)
-			return -ENOMEM;
-		state->n_apps++;
+		if (*preset && strcmp(*preset, name) == 0)
+			state_set_text(preset, NULL);
 	}
-	rule->excluded = excluded;
-	return 0;
 }
 
-void state_remove_app(struct state *state, struct app_rule *rule)
+static size_t engine_index(const char *engine)
 {
-	free(rule->name);
-	state->n_apps--;
-	memmove(rule, rule + 1, (size_t)(state->apps + state->n_apps - rule) * sizeof(*rule));
+	return engine && strcmp(engine, state_engines[1]) == 0;
 }
 
-bool state_see_config(struct state *state, const float config[VELOUR_N_PARAMS])
+const char *state_engine(const struct state *state)
 {
-	bool changed = false;
+	if (state->engine)
+		return state_engines[engine_index(state->engine)];
+
+	/* A dangling link counts as a config: running another in silence would hide it. */
+	char *path = path_in_config("filter-chain.conf");
+	bool has_config = path && lstat(path, &(struct stat){ 0 }) == 0;
+
+	free(path);
+	return state_engines[!has_config && VELOUR_HAS_NATIVE];
+}
+
+struct config_values *state_config(struct state *state, const char *engine)
+{
+	return &state->configs[engine_index(engine)];
+}
+
+bool state_see_config(struct state *state, const char *engine, const float *values, bool is_switch)
+{
+	struct config_values *last = state_config(state, engine);
+	bool may_be_edit = last->seen || !is_switch, changed = last->seen != (values != NULL);
 
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
 		/* Clamped as the file would have it, or a restart would look like an edit. */
-		float value = velour_param_clamp(id, config[id]);
+		float value =
+			values && !isnan(values[id]) && !(velour_params[id].flags & VELOUR_UNSAVED)
+				? velour_param_clamp(id, values[id])
+				: NAN;
+		float before = isnan(last->values[id]) ? velour_params[id].def : last->values[id];
 
-		if (velour_params[id].flags & VELOUR_UNSAVED || value == state->config[id])
-			continue;
-		if (!isnan(state->config[id])) {
-			state->ordinary.values[id] = NAN;
-			for (size_t i = 0; i < state->n_devices; i++)
-				state->devices[i].profile.values[id] = NAN;
-		}
-		state->config[id] = value;
-		changed = true;
+		for (size_t i = 0;
+		     may_be_edit && !isnan(value) && value != before && i <= state->n_devices; i++)
+			profile_at(state, i)->values[id] = NAN;
+		changed |= isnan(value) ? !isnan(last->values[id]) : value != last->values[id];
+		last->values[id] = value;
 	}
+	last->seen = values != NULL;
 	return changed;
 }

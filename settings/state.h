@@ -11,6 +11,7 @@
 
 #include "base/fault.h"
 #include "dsp/params.h"
+#include "settings/apps.h"
 
 struct profile {
 	char *preset; /* the last one loaded, or NULL */
@@ -19,30 +20,38 @@ struct profile {
 
 struct device_rule {
 	char *id;    /* names a device and its route */
-	char *bound; /* the preset that it was given */
+	char *bound; /* the preset that it was given, or NULL */
 	struct profile profile;
 };
 
-struct app_rule {
-	char *name;
-	bool excluded; /* false keeps the effects on an app that would go around them by default */
+/* What the user's config for an engine set when it was last taken. NAN stands for the default. */
+struct config_values {
+	bool seen;
+	float values[VELOUR_N_PARAMS];
 };
+
+enum {
+	N_ENGINES = 2
+};
+
+/* "filter-chain" and "native" */
+extern const char *const state_engines[N_ENGINES];
 
 struct state {
 	char *engine; /* NULL until one is chosen */
-	char *output; /* the user's device while Velour is the default sink, or NULL */
+	char *output; /* the user's device while Velour is PulseAudio's default sink, or NULL */
 	struct profile ordinary;
-	float config[VELOUR_N_PARAMS]; /* the config's values when last seen */
+	struct config_values configs[N_ENGINES];
 	struct device_rule *devices;
 	size_t n_devices;
-	struct app_rule *apps;
-	size_t n_apps;
+	struct app_rules apps;
 	bool keep_file; /* the file could be neither read nor set aside, so saves are refused */
 };
 
 /*
  * Always leaves a state to use and to free. With no file it is empty, and the result is 0. After
- * an error it is empty too, and a damaged file has been renamed: `fault` says to what.
+ * an error it is empty too, and a damaged file has been renamed: `fault` says to what. If only some
+ * values were damaged, the result is 1, `fault` names one, and the state has all the others.
  */
 int state_load(struct state *state, struct fault *fault);
 
@@ -55,7 +64,7 @@ void state_free(struct state *state);
 /* The text of its file, for the caller to free; NULL without memory. */
 char *state_format(const struct state *state);
 
-/* Reads a file's contents; -EBADMSG, and an empty state, if they are damaged. */
+/* Reads a file's contents. The result is as for state_load(), with -EBADMSG for damage. */
 int state_parse(const char *text, size_t length, struct state *state, struct fault *fault);
 
 /* Replaces one of the state's strings with a copy of `text`, which may be NULL. */
@@ -67,13 +76,18 @@ struct device_rule *state_find_device(const struct state *state, const char *id)
 struct device_rule *state_add_device(struct state *state, const char *id);
 void state_remove_device(struct state *state, struct device_rule *rule);
 
-struct app_rule *state_find_app(const struct state *state, const char *name);
-int state_set_app(struct state *state, const char *name, bool excluded);
-void state_remove_app(struct state *state, struct app_rule *rule);
+/* No profile is said to come from this preset any more. Their values stay. */
+void state_forget_preset(struct state *state, const char *name);
+
+/* The engine that the user has picked, or whose config they have, or else the default one. */
+const char *state_engine(const struct state *state);
+
+struct config_values *state_config(struct state *state, const char *engine);
 
 /*
- * Takes note of a config's values. A key that was edited since the last call loses its saved value
- * in every profile, so that the edit wins; one that was never seen loses nothing. Returns whether
- * the state changed.
+ * Takes note of the user's config for an engine: its values, or NULL if they have none. A key that
+ * they have edited since the last call loses its saved value in every profile, so that the edit
+ * wins. With `is_switch`, a file that has never been seen is no edit. Returns whether the state
+ * changed.
  */
-bool state_see_config(struct state *state, const float config[VELOUR_N_PARAMS]);
+bool state_see_config(struct state *state, const char *engine, const float *values, bool is_switch);

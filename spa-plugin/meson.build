@@ -6,7 +6,7 @@ endif
 spa_dep = dependency('libspa-0.2', include_type: 'system')
 
 props_dep = declare_dependency(
-  link_with: static_library('velour-props', 'props.c',
+  link_with: static_library('velour-props', 'positions.c', 'props.c',
     dependencies: [params_dep, spa_dep],
     gnu_symbol_visibility: 'hidden',
     pic: true,
@@ -25,7 +25,7 @@ has_target_rate = cc.has_member('struct spa_io_clock', 'target_rate',
 )
 
 spa_common_dep = declare_dependency(
-  link_with: static_library('velour-spa-common', 'glue.c', 'positions.c', 'runner.c',
+  link_with: static_library('velour-spa-common', 'glue.c', 'runner.c',
     c_args: has_target_rate ? ['-DHAVE_TARGET_RATE'] : [],
     dependencies: [dsp_dep, props_dep],
     gnu_symbol_visibility: 'hidden',

@@ -24,14 +24,16 @@ enum option_bit {
 	OPT_AUTOSTART = 1 << 4,
 	OPT_WAIT = 1 << 5,
 	OPT_ENGINE = 1 << 6,
-	OPT_HELP = 1 << 7,
-	OPT_VERSION = 1 << 8,
+	OPT_DEVICE = 1 << 7,
+	OPT_HELP = 1 << 8,
+	OPT_VERSION = 1 << 9,
 };
 
 struct cli {
 	unsigned options;
-	const char *engine; /* NULL unless it was given */
-	char **args;        /* after the verb; ends with NULL */
+	const char *engine, *device; /* NULL unless they were given */
+	char *object;                /* the device's, once it has been looked up */
+	char **args;                 /* after the verb; ends with NULL */
 	int n_args;
 	sd_bus *bus;
 	struct fault fault; /* printed if the verb fails, unless it is empty */
@@ -52,6 +54,8 @@ int fail(struct cli *cli, enum exit_code code, const char *format, ...)
 
 int connect_bus(struct cli *cli);
 bool service_runs(struct cli *cli);
+/* Ends a service that doesn't answer. Returns whether there was one. */
+bool end_stalled_service(struct cli *cli);
 /* Waits until the service is on the bus, or off it. */
 int await_service(struct cli *cli, bool present);
 

@@ -7,8 +7,11 @@
 #include "ctl/cli/cli.h"
 #include "ctl/common/launch.h"
 #include "ctl/common/paths.h"
+#include "ctl/common/process.h"
 
 #define DBUS "org.freedesktop.DBus"
+/* Longer than a service that has just started waits for its first look at the server. */
+#define STALLED_USEC (3500 * USEC_PER_MSEC)
 #define SERVICE_WAIT_USEC (10 * USEC_PER_SEC)
 
 int fail(struct cli *cli, enum exit_code code, const char *format, ...)
@@ -52,13 +55,6 @@ int watch_owner(struct cli *cli, sd_bus_slot **slot, sd_bus_message_handler_t ha
 	                                        handler, data));
 }
 
-int watch_signal(struct cli *cli, const char *interface, const char *name,
-                 sd_bus_message_handler_t handler, void *data)
-{
-	return bus_failed(cli, sd_bus_match_signal(cli->bus, NULL, BUS_NAME, BUS_OBJECT, interface,
-	                                           name, handler, data));
-}
-
 /* -ETIMEDOUT if nothing at all arrives for that long. */
 static int process_until(sd_bus *bus, const bool *stop, uint64_t usec)
 {
@@ -96,6 +92,24 @@ int await_service(struct cli *cli, bool present)
 	            present ? "start" : "stop", runtime_path(RUNTIME_LOG).text, UNIT_SERVICE);
 }
 
+bool end_stalled_service(struct cli *cli)
+{
+	AUTO(sd_bus_creds_unrefp) sd_bus_creds *owner = NULL;
+	AUTO_MESSAGE sd_bus_message *ping = NULL;
+	pid_t pid;
+
+	if (connect_bus(cli) != EXIT_DONE ||
+	    sd_bus_get_name_creds(cli->bus, BUS_NAME, SD_BUS_CREDS_PID, &owner) < 0 ||
+	    sd_bus_creds_get_pid(owner, &pid) < 0 ||
+	    sd_bus_message_new_method_call(cli->bus, &ping, BUS_NAME, BUS_OBJECT, DBUS ".Peer",
+	                                   "Ping") < 0 ||
+	    sd_bus_message_set_auto_start(ping, false) < 0 ||
+	    sd_bus_call(cli->bus, ping, STALLED_USEC, NULL, NULL) != -ETIMEDOUT)
+		return false;
+	process_kill(pid);
+	return true;
+}
+
 static bool means_no_service(const sd_bus_error *error)
 {
 	return sd_bus_error_has_names(error, SD_BUS_ERROR_NAME_HAS_NO_OWNER,
@@ -118,6 +132,39 @@ static int explain(struct cli *cli, int res, const sd_bus_error *error)
 	return fail(cli, code, "%s", or_else(error->message, strerror(-res)));
 }
 
+static int find_object(struct cli *cli)
+{
+	AUTO_ERROR sd_bus_error error = SD_BUS_ERROR_NULL;
+	AUTO_MESSAGE sd_bus_message *reply = NULL;
+	const char *path;
+
+	if (!cli->device || cli->object)
+		return EXIT_DONE;
+	if (!service_runs(cli))
+		return explain(cli, -ESRCH,
+		               &SD_BUS_ERROR_MAKE_CONST(SD_BUS_ERROR_NAME_HAS_NO_OWNER, NULL));
+
+	int res = sd_bus_call_method(cli->bus, BUS_NAME, BUS_OBJECT, BUS_INTERFACE, "FindDevice",
+	                             &error, &reply, "s", cli->device);
+
+	if (res < 0 || (res = sd_bus_message_read(reply, "o", &path)) < 0)
+		return explain(cli, res, &error);
+	cli->object = must(strdup(path));
+	return EXIT_DONE;
+}
+
+int watch_signal(struct cli *cli, const char *interface, const char *name,
+                 sd_bus_message_handler_t handler, void *data)
+{
+	int code = find_object(cli);
+
+	if (code != EXIT_DONE)
+		return code;
+	return bus_failed(cli, sd_bus_match_signal(cli->bus, NULL, BUS_NAME,
+	                                           or_else(cli->object, BUS_OBJECT), interface,
+	                                           name, handler, data));
+}
+
 /* The bus is not asked to start the service: it may know none, or another installation's. */
 static int new_call(struct cli *cli, enum call_kind kind, const char *interface, const char *method,
                     sd_bus_message **message)
@@ -127,11 +174,11 @@ static int new_call(struct cli *cli, enum call_kind kind, const char *interface,
 	if (code == EXIT_DONE && kind == COMMAND && !service_runs(cli))
 		code = launch_service(cli->bus, &cli->fault) < 0 ? EXIT_FAILED
 		                                                 : await_service(cli, true);
-	if (code != EXIT_DONE)
+	if (code != EXIT_DONE || (code = find_object(cli)) != EXIT_DONE)
 		return code;
 
-	int res = sd_bus_message_new_method_call(cli->bus, message, BUS_NAME, BUS_OBJECT, interface,
-	                                         method);
+	int res = sd_bus_message_new_method_call(
+		cli->bus, message, BUS_NAME, or_else(cli->object, BUS_OBJECT), interface, method);
 
 	return bus_failed(cli, res < 0 ? res : sd_bus_message_set_auto_start(*message, false));
 }

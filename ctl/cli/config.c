@@ -12,22 +12,35 @@
 #include "settings/state.h"
 
 /* state_load() would set a damaged file aside, which is the service's job. */
-const char *engine_in_use(const struct cli *cli)
+static void read_state(struct state *state)
 {
 	AUTO_FREE char *path = path_in_state("state.json");
 	AUTO_FREE char *text = NULL;
-	struct state state;
 	struct fault ignored;
-	int length = path && !cli->engine ? file_read(path, &text, &ignored) : -ENOENT;
+	int length = path ? file_read(path, &text, &ignored) : -ENOENT;
 
-	if (length < 0)
-		return or_else(cli->engine, ENGINE_FILTER_CHAIN);
-	state_parse(text, (size_t)length, &state, &ignored);
+	state_init(state);
+	if (length >= 0)
+		state_parse(text, (size_t)length, state, &ignored);
+}
 
-	bool native = same(state.engine, ENGINE_NATIVE);
+const char *engine_in_use(const struct cli *cli)
+{
+	AUTO(state_free) struct state state;
 
-	state_free(&state);
-	return native ? ENGINE_NATIVE : ENGINE_FILTER_CHAIN;
+	read_state(&state);
+	return or_else(cli->engine, state_engine(&state));
+}
+
+/* Someone who has chosen no engine gets filter-chain, where a graph of their own can go. */
+static const char *engine_to_edit(const struct cli *cli)
+{
+	AUTO(state_free) struct state state;
+
+	read_state(&state);
+	if (cli->engine || state.engine || access(users_config_path(ENGINE_NATIVE).text, F_OK) == 0)
+		return engine_in_use(cli);
+	return ENGINE_FILTER_CHAIN;
 }
 
 static void print_report_json(const char *path, const struct config_report *report)
@@ -116,7 +129,7 @@ static int run_editor(struct cli *cli, const char *path)
 
 int verb_edit(struct cli *cli)
 {
-	const char *engine = engine_in_use(cli);
+	const char *engine = engine_to_edit(cli);
 	struct path path = users_config_path(engine);
 	AUTO_JSON json_object *status = NULL;
 
@@ -153,7 +166,8 @@ int verb_export(struct cli *cli)
 		AUTO_JSON json_object *object = json_object_new_object();
 
 		for (int id = 0; id < VELOUR_N_PARAMS; id++)
-			if (!(velour_params[id].flags & VELOUR_UNSAVED))
+			if (!(velour_params[id].flags & VELOUR_UNSAVED) &&
+			    !velour_param_is_unused((enum velour_param)id, values[id]))
 				json_object_object_add(object, velour_params[id].key,
 				                       json_number(values[id]));
 		json_print(object);

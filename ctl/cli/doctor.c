@@ -120,6 +120,8 @@ static bool check_running(struct doctor *doctor)
 		report(doctor, "service", "put that right, then run `velourctl up`", "%s", problem);
 	if (engine[0])
 		report(doctor, "velour", NULL, "running on the %s engine", engine);
+	else if (same(text_of(doctor->status, "flow"), "aside"))
+		return false;
 	else if (!doctor->status && runtime_has(RUNTIME_UP))
 		report(doctor, "velour", "velourctl up", "velourd has stopped");
 	else if (text_of(doctor->status, "server")[0] && !text_of(doctor->status, "device")[0])
@@ -138,32 +140,34 @@ static void check_apps(struct doctor *doctor)
 
 	if (call(doctor->cli, QUERY, "ListApps", &apps, "") != EXIT_DONE)
 		return;
-	json_for_each(app, apps)
-		if (flag_of(app, "playing") && !flag_of(app, "through") &&
-		    !flag_of(app, "excluded"))
-			report(doctor, "sound",
-			       "it has a device of its own: choose the default output in the app "
-			       "or in "
-			       "your mixer, or restart the app",
-			       "the sound of \"%s\" goes around Velour", text_of(app, "name"));
+	json_for_each(app, apps) {
+		if (!flag_of(app, "playing") || flag_of(app, "through") || flag_of(app, "excluded"))
+			continue;
+		report(doctor, "app",
+		       flag_of(app, "misrouted")
+		               ? "choose the default output for it, in the app or in your mixer"
+		               : NULL,
+		       "the sound of \"%s\" goes around Velour: %s", text_of(app, "name"),
+		       text_of(app, "reason"));
+	}
 }
 
 static void check_sound(struct doctor *doctor)
 {
-	size_t earlier = json_object_array_length(doctor->checks);
 	const char *flow = text_of(doctor->status, "flow");
+	bool up = flag_of(doctor->status, "up");
 
+	if (up)
+		check_apps(doctor);
 	if (same(flow, "no-device"))
 		report(doctor, "sound", "plug one in, and see that WirePlumber runs",
 		       "Velour has no output device");
-	else if (flag_of(doctor->status, "up") || !same(flow, "around"))
-		check_apps(doctor);
-	if (same(flow, "around") && json_object_array_length(doctor->checks) == earlier)
+	else if (same(flow, "around") && !up)
 		report(doctor, "sound", "velourctl up", "sound goes around Velour");
 	if (plays_delta(doctor->status))
 		report(doctor, "sound", "velourctl off suppress.delta",
 		       "only what the suppressor removes is being played");
-	if (json_object_array_length(doctor->checks) == earlier)
+	if (same(flow, "idle") || same(flow, "playing"))
 		report(doctor, "sound", NULL, "goes through Velour to %s%s",
 		       text_of(doctor->status, "device_description"),
 		       flag_of(doctor->status, "enabled") ? ""

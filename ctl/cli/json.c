@@ -40,7 +40,7 @@ static json_object *read_basic(sd_bus_message *message, char type)
 
 	if (sd_bus_message_read_basic(message, type, &value) <= 0)
 		return NULL;
-	if (type == 's')
+	if (type == 's' || type == 'o')
 		return json_object_new_string(value.text);
 	if (type == 'd')
 		return json_number(isfinite(value.number) ? (float)value.number : 0);

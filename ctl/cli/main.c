@@ -30,8 +30,9 @@ static const char help[] =
 	"  edit, check [FILE], reload, export    the PipeWire config\n"
 	"  doctor                     find out why it doesn't work\n"
 	"\n"
-	"Every query takes --json. Exit codes: 1 bad usage or value, 2 nothing to talk to,\n"
-	"3 the command failed. More in velourctl(1).\n";
+	"Commands act on the default device, or on --device NAME. Every query takes --json.\n"
+	"Exit codes: 1 bad usage or value, 2 nothing to talk to, 3 the command failed.\n"
+	"More in velourctl(1).\n";
 
 #define ANY INT_MAX
 
@@ -42,45 +43,46 @@ static const struct verb {
 	unsigned options;
 	const char *usage;
 } verbs[] = {
-	{ "status", NULL, verb_status, 0, 0, OPT_JSON | OPT_FOLLOW | OPT_WAYBAR,
+	{ "status", NULL, verb_status, 0, 0, OPT_JSON | OPT_FOLLOW | OPT_WAYBAR | OPT_DEVICE,
 	  " [--follow] [--json|--waybar]" },
 	{ "up", NULL, verb_up, 0, 0, OPT_ENGINE | OPT_AUTOSTART | OPT_WAIT,
 	  " [--engine filter-chain|native] [--autostart] [--wait]" },
 	{ "down", NULL, verb_down, 0, 0, OPT_AUTOSTART, " [--autostart]" },
-	{ "on", NULL, verb_on, 0, 1, 0, " [bass|room|chorus|suppress]" },
-	{ "off", NULL, verb_off, 0, 1, 0, " [bass|room|chorus|suppress]" },
-	{ "toggle", NULL, verb_toggle, 0, 1, 0, " [bass|room|chorus|suppress]" },
-	{ "get", NULL, verb_get, 1, 1, OPT_JSON, " [--json] KEY" },
-	{ "set", NULL, verb_set, 1, ANY, 0, " KEY VALUE [KEY VALUE...]" },
-	{ "reset", NULL, verb_reset, 0, ANY, 0, " [KEY...]" },
-	{ "list", NULL, verb_list, 0, 1, OPT_JSON | OPT_ALL, " [--all] [--json] [PREFIX]" },
-	{ "preset", "list", verb_preset_list, 0, 0, OPT_JSON, " [--json]" },
-	{ "preset", "load", verb_preset_load, 1, 1, 0, " NAME" },
-	{ "preset", "save", verb_preset_save, 1, 1, 0, " NAME" },
+	{ "on", NULL, verb_on, 0, 1, OPT_DEVICE, " [bass|room|chorus|suppress]" },
+	{ "off", NULL, verb_off, 0, 1, OPT_DEVICE, " [bass|room|chorus|suppress]" },
+	{ "toggle", NULL, verb_toggle, 0, 1, OPT_DEVICE, " [bass|room|chorus|suppress]" },
+	{ "get", NULL, verb_get, 1, 1, OPT_JSON | OPT_DEVICE, " [--json] KEY" },
+	{ "set", NULL, verb_set, 1, ANY, OPT_DEVICE, " KEY VALUE [KEY VALUE...]" },
+	{ "reset", NULL, verb_reset, 0, ANY, OPT_DEVICE, " [KEY...]" },
+	{ "list", NULL, verb_list, 0, 1, OPT_JSON | OPT_ALL | OPT_DEVICE,
+	  " [--all] [--json] [PREFIX]" },
+	{ "preset", "list", verb_preset_list, 0, 0, OPT_JSON | OPT_DEVICE, " [--json]" },
+	{ "preset", "load", verb_preset_load, 1, 1, OPT_DEVICE, " NAME" },
+	{ "preset", "save", verb_preset_save, 1, 1, OPT_DEVICE, " NAME" },
 	{ "preset", "delete", verb_preset_delete, 1, 1, 0, " NAME" },
-	{ "preset", "next", verb_preset_next, 0, 0, 0, "" },
-	{ "preset", "prev", verb_preset_prev, 0, 0, 0, "" },
-	{ "preset", "show", verb_preset_show, 0, 1, OPT_JSON, " [--json] [NAME]" },
+	{ "preset", "next", verb_preset_next, 0, 0, OPT_DEVICE, "" },
+	{ "preset", "prev", verb_preset_prev, 0, 0, OPT_DEVICE, "" },
+	{ "preset", "show", verb_preset_show, 0, 1, OPT_JSON | OPT_DEVICE, " [--json] [NAME]" },
 	{ "device", "list", verb_device_list, 0, 0, OPT_JSON, " [--json]" },
-	{ "device", "bind", verb_device_bind, 1, 2, 0, " PRESET [DEVICE]" },
-	{ "device", "unbind", verb_device_unbind, 0, 1, 0, " [DEVICE]" },
+	{ "device", "bind", verb_device_bind, 1, 2, OPT_DEVICE, " PRESET [DEVICE]" },
+	{ "device", "unbind", verb_device_unbind, 0, 1, OPT_DEVICE, " [DEVICE]" },
 	{ "app", "list", verb_app_list, 0, 0, OPT_JSON, " [--json]" },
 	{ "app", "exclude", verb_app_exclude, 1, 1, 0, " NAME" },
 	{ "app", "include", verb_app_include, 1, 1, 0, " NAME" },
-	{ "action", NULL, verb_action, 0, 0, 0, "" },
-	{ "meter", NULL, verb_meter, 0, 0, OPT_JSON, " [--json]" },
+	{ "action", NULL, verb_action, 0, 0, OPT_DEVICE, "" },
+	{ "meter", NULL, verb_meter, 0, 0, OPT_JSON | OPT_DEVICE, " [--json]" },
 	{ "edit", NULL, verb_edit, 0, 0, OPT_ENGINE, " [--engine filter-chain|native]" },
 	{ "check", NULL, verb_check, 0, 1, OPT_JSON | OPT_ENGINE,
 	  " [--json] [--engine filter-chain|native] [FILE]" },
 	{ "reload", NULL, verb_reload, 0, 0, 0, "" },
-	{ "export", NULL, verb_export, 0, 0, OPT_JSON, " [--json]" },
-	{ "doctor", NULL, verb_doctor, 0, 0, OPT_JSON, " [--json]" },
+	{ "export", NULL, verb_export, 0, 0, OPT_JSON | OPT_DEVICE, " [--json]" },
+	{ "doctor", NULL, verb_doctor, 0, 0, OPT_JSON | OPT_DEVICE, " [--json]" },
 };
 
 /* In the order of enum option_bit. */
 static const char *const option_names[] = {
-	"--json", "--follow", "--waybar", "--all",     "--autostart",
-	"--wait", "--engine", "--help",   "--version", NULL,
+	"--json",   "--follow", "--waybar", "--all",     "--autostart", "--wait",
+	"--engine", "--device", "--help",   "--version", NULL,
 };
 
 static int unknown(struct cli *cli, const char *what, const char *typed, const char *const *names)
@@ -107,10 +109,18 @@ static int take_option(struct cli *cli, char ***rest)
 	if (!option_names[at])
 		return unknown(cli, "option", name, option_names);
 	cli->options |= 1U << at;
-	if (1U << at != OPT_ENGINE)
+	if (!(1U << at & (OPT_ENGINE | OPT_DEVICE)))
 		return value ? fail(cli, EXIT_USAGE, "%s takes no value", name) : EXIT_DONE;
-
-	cli->engine = value || !(*rest)[1] ? value : *++*rest;
+	if (!value && (*rest)[1])
+		value = *++*rest;
+	if (1U << at == OPT_DEVICE) {
+		cli->device = value;
+		return value && value[0]
+		               ? EXIT_DONE
+		               : fail(cli, EXIT_USAGE,
+		                      "--device takes a name from `velourctl device list`");
+	}
+	cli->engine = value;
 	if (same(cli->engine, ENGINE_FILTER_CHAIN) || same(cli->engine, ENGINE_NATIVE))
 		return EXIT_DONE;
 	return fail(cli, EXIT_USAGE, "--engine takes " ENGINE_FILTER_CHAIN " or " ENGINE_NATIVE);
@@ -196,6 +206,7 @@ int main(int argc, char **argv)
 		code = fail(&cli, EXIT_FAILED, "cannot write the output: %s", strerror(errno));
 	if (code != EXIT_DONE && cli.fault.text[0])
 		fprintf(stderr, "velourctl: %s\n", cli.fault.text);
+	free(cli.object);
 	sd_bus_flush_close_unref(cli.bus);
 	return code;
 }

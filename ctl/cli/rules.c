@@ -21,11 +21,15 @@ static int print_list(struct cli *cli, const char *method, void (*print_row)(jso
 
 static void print_device(json_object *row)
 {
-	const char *preset = text_of(row, "preset");
+	const char *preset = text_of(row, "preset"), *problem = text_of(row, "problem");
 
-	printf("%c %s  (%s)%s%s\n", flag_of(row, "in_use") ? '*' : ' ', text_of(row, "id"),
-	       flag_of(row, "present") ? text_of(row, "description") : "not plugged in",
-	       preset[0] ? "  preset " : "", preset);
+	printf("%c %s  (%s)", flag_of(row, "in_use") ? '*' : ' ', text_of(row, "id"),
+	       flag_of(row, "present") ? text_of(row, "description") : "not plugged in");
+	if (preset[0])
+		printf("  preset %s", preset);
+	else if (flag_of(row, "own_settings"))
+		printf("  own settings");
+	printf("%s%s\n", problem[0] ? "\n    " : "", problem);
 }
 
 int verb_device_list(struct cli *cli)
@@ -51,10 +55,11 @@ int verb_device_unbind(struct cli *cli)
 static void print_app(json_object *row)
 {
 	const char *path = flag_of(row, "through") ? "through Velour" : "around Velour";
+	const char *reason = text_of(row, "reason");
 
-	printf("%-24s  %s, %s\n", text_of(row, "name"),
+	printf("%-24s  %s, %s%s%s\n", text_of(row, "name"),
 	       flag_of(row, "excluded") ? "excluded" : "included",
-	       flag_of(row, "playing") ? path : "not playing");
+	       flag_of(row, "playing") ? path : "not playing", reason[0] ? ": " : "", reason);
 }
 
 int verb_app_list(struct cli *cli)

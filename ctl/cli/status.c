@@ -49,6 +49,8 @@ static const char *flow_in_words(json_object *status)
 		return "nothing is playing through Velour";
 	if (same(flow, "around"))
 		return "going around Velour; see `velourctl doctor`";
+	if (same(flow, "aside"))
+		return "going around Velour, which has stepped aside";
 	return "Velour has no output device";
 }
 
@@ -150,8 +152,9 @@ static char *format_waybar(json_object *status)
 	AUTO_JSON json_object *module = json_object_new_object();
 	AUTO_FREE char *tooltip = format_report(status, false);
 	const char *flow = text_of(status, "flow"), *preset = text_of(status, "preset");
-	const char *state =
-		same(flow, "around") || same(flow, "no-device") ? flow : headline(status);
+	const char *state = same(flow, "around") || same(flow, "aside") || same(flow, "no-device")
+	                            ? flow
+	                            : headline(status);
 
 	add_markup(module, "text", same(state, "on") && preset[0] ? preset : state);
 	json_object_object_add(module, "alt", json_object_new_string(state));
@@ -230,7 +233,8 @@ int verb_status(struct cli *cli)
 	struct follower follower = { .cli = cli };
 	int code = cli->options & OPT_FOLLOW ? follow(cli, &follower) : fetch_and_show(&follower);
 
-	if (code == EXIT_DONE && !is_running(follower.status))
+	if (code == EXIT_DONE && !is_running(follower.status) &&
+	    !same(text_of(follower.status, "flow"), "aside"))
 		code = fail(cli, EXIT_ABSENT, "Velour is not running; %s",
 		            flag_of(follower.status, "up") ? "see `velourctl doctor`"
 		                                           : "start it with `velourctl up`");

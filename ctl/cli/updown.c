@@ -78,15 +78,59 @@ static int disable_autostart(struct cli *cli)
 	return res < 0 ? EXIT_FAILED : EXIT_DONE;
 }
 
+/* With no device, Velour is up all the same, and starts when one comes. */
+static bool waits_for_device(struct cli *cli)
+{
+	AUTO_JSON json_object *status = NULL;
+	struct fault fault = cli->fault;
+
+	get_status(cli, &status);
+	cli->fault = fault;
+	return flag_of(status, "up") && !text_of(status, "device")[0];
+}
+
+static void mention_config_left(const char *left, const char *engine)
+{
+	struct path path = users_config_path(left);
+
+	if (engine && !same(left, engine) && access(path.text, F_OK) == 0)
+		fprintf(stderr,
+		        "velourctl: the %s engine does not run the graph in %s; `velourctl up "
+		        "--engine %s` goes back to it\n",
+		        engine, path.text, left);
+}
+
+/* A service that has stalled would keep the user from their own sound. */
+static int call_service(struct cli *cli, const char *method, const char *types,
+                        const char *argument)
+{
+	if (end_stalled_service(cli))
+		await_service(cli, false);
+	return call(cli, COMMAND, method, NULL, types, argument);
+}
+
 int verb_up(struct cli *cli)
 {
+	const char *before = engine_in_use(&(struct cli){ 0 });
 	int code, tries = cli->options & OPT_WAIT ? WAIT_TRIES : 1;
 
-	while ((code = call(cli, COMMAND, "Up", NULL, "s", or_else(cli->engine, ""))) ==
-	               EXIT_ABSENT &&
+	while ((code = call_service(cli, "Up", "s", or_else(cli->engine, ""))) == EXIT_ABSENT &&
 	       --tries > 0)
 		nanosleep(&(struct timespec){ .tv_nsec = WAIT_GAP_NSEC }, NULL);
-	return code == EXIT_DONE && cli->options & OPT_AUTOSTART ? enable_autostart(cli) : code;
+	if (code == EXIT_FAILED && cli->options & (OPT_WAIT | OPT_AUTOSTART) &&
+	    waits_for_device(cli)) {
+		fprintf(stderr, "velourctl: %s\n", cli->fault.text);
+		code = EXIT_DONE;
+	}
+	if (code != EXIT_DONE)
+		return code;
+	mention_config_left(before, cli->engine);
+	return cli->options & OPT_AUTOSTART ? enable_autostart(cli) : EXIT_DONE;
+}
+
+static bool is_down(struct cli *cli)
+{
+	return !runtime_has(RUNTIME_UP) && !runtime_has(RUNTIME_ASSIGNMENTS) && !service_runs(cli);
 }
 
 /* If the service has died, a new one is needed to undo its work. */
@@ -94,11 +138,11 @@ int verb_down(struct cli *cli)
 {
 	int code = cli->options & OPT_AUTOSTART ? disable_autostart(cli) : EXIT_DONE;
 
-	if (code != EXIT_DONE || (!runtime_has(RUNTIME_UP) && !filter_pid() && !service_runs(cli)))
+	if (code != EXIT_DONE || is_down(cli))
 		return code;
-	code = call(cli, COMMAND, "Down", NULL, "");
+	code = call_service(cli, "Down", "", NULL);
 	/* Another `down` may have ended the service while it had our call in its queue. */
-	if (code != EXIT_DONE && !runtime_has(RUNTIME_UP) && !filter_pid() && !service_runs(cli))
+	if (code != EXIT_DONE && is_down(cli))
 		return EXIT_DONE;
 	return code == EXIT_DONE ? await_service(cli, false) : code;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Starts velourd or its filter: as a unit where there is a user manager, or as a plain process. */
+/* Starts velourd: as a unit where there is a user manager, or as a plain process. */
 #pragma once
 
 #include <stdbool.h>
@@ -14,6 +14,5 @@ bool manager_has_units(sd_bus *bus);
 /* Calls the user manager, and discards the reply. */
 int manager_call(sd_bus *bus, struct fault *fault, const char *method, const char *types, ...);
 
-/* These don't wait for the program to be ready. */
+/* This doesn't wait for the program to be ready. */
 int launch_service(sd_bus *bus, struct fault *fault);
-int launch_filter(sd_bus *bus, struct fault *fault);

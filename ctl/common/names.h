@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The names that velourd and velourctl agree on. */
+/* The names that velourd, velour-router and velourctl agree on. */
 #pragma once
+
+/* Room for the name of a node, a device, an app or a preset. */
+#define NAME_BYTES 256
 
 #define BUS_NAME "org.velour.Velour1"
 #define BUS_INTERFACE BUS_NAME
@@ -14,15 +17,16 @@
 #define ENGINE_FILTER_CHAIN "filter-chain"
 #define ENGINE_NATIVE "native"
 
+#define ROUTER_NAME "velour-router"
+
 #define UNIT_SERVICE "velourd.service"
-#define UNIT_FILTER "velour-filter.service"
 #define UNIT_AUTOSTART "velour.service"
 
 /* Files in $XDG_RUNTIME_DIR/velour, which last until the user logs out. */
-#define RUNTIME_UP "up"                /* exists between `up` and `down` */
-#define RUNTIME_LOCK "filter.lock"     /* locked by the filter's process */
-#define RUNTIME_GOOD "good.conf"       /* the last config that passed its check */
-#define RUNTIME_RUNNING "running.conf" /* that config, fitted to the device */
-#define RUNTIME_LAYOUT "layout"        /* the channels that it was fitted to */
-#define RUNTIME_TUNED "tuned"          /* the node and device that have had their settings */
-#define RUNTIME_LOG "log"              /* what plain processes print */
+#define RUNTIME_UP "up"                        /* exists between `up` and `down` */
+#define RUNTIME_CONFIG "config"                /* the last one that passed its check */
+#define RUNTIME_ASSIGNMENTS "assignments.json" /* what velourd asks of the router */
+#define RUNTIME_ROUTER_LOCK "router.lock"
+#define RUNTIME_TARGETS "targets"       /* where the streams that the router has moved belong */
+#define RUNTIME_CONFIGURED "configured" /* the instances that have had their settings */
+#define RUNTIME_LOG "log"               /* what plain processes print */

@@ -2,7 +2,6 @@
 #include "ctl/common/paths.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <libgen.h>
 #include <stdarg.h>
 #include <sys/stat.h>
@@ -83,6 +82,11 @@ struct path module_folder(void)
 	return library_folder("spa-plugin/module", "pipewire-0.3");
 }
 
+struct path router_path(void)
+{
+	return path_of("%s/" ROUTER_NAME, library_folder("ctl", "velour").text);
+}
+
 struct path engine_library(const char *engine)
 {
 	if (same(engine, ENGINE_NATIVE))
@@ -150,21 +154,16 @@ void runtime_read(const char *name, char *text, size_t size)
 	          file_read(runtime_path(name).text, &content, &ignored) < 0 ? "" : content);
 }
 
+/* Unlike file_write(), this never waits for a disk, even if the folder is on one. */
 int runtime_write(const char *name, const char *text, struct fault *fault)
 {
-	return file_write(runtime_path(name).text, text, strlen(text), fault);
-}
+	struct path path = runtime_path(name), draft = path_of("%s.new", path.text);
+	FILE *file = fopen(draft.text, "we");
+	bool written = file && fputs(text, file) >= 0;
 
-pid_t filter_pid(void)
-{
-	struct flock lock = { .l_type = F_WRLCK };
-	int fd = open(runtime_path(RUNTIME_LOCK).text, O_RDONLY | O_CLOEXEC);
-
-	if (fd < 0)
-		return 0;
-	bool held = fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
-	close(fd);
-	return held && lock.l_pid > 0 ? lock.l_pid : 0;
+	if (!file || fclose(file) != 0 || !written || rename(draft.text, path.text) < 0)
+		return fault_cannot(fault, -errno, "write", path.text);
+	return 0;
 }
 
 /* Each variable replaces PipeWire's own list, so that has to follow ours. */

@@ -4,7 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
-#include <sys/types.h>
+#include <stddef.h>
 
 #include "base/fault.h"
 
@@ -24,6 +24,7 @@ struct path program_path(const char *name);
 struct path ladspa_folder(void);
 struct path spa_folder(void);
 struct path module_folder(void);
+struct path router_path(void);
 /* The library without which an engine can't start. */
 struct path engine_library(const char *engine);
 /* Lets PipeWire, in this process and those it starts, find Velour's plugins. Call it once. */
@@ -43,6 +44,3 @@ bool runtime_has(const char *name);
 /* A short note that outlives velourd. It reads as "" if there is none. */
 void runtime_read(const char *name, char *text, size_t size);
 int runtime_write(const char *name, const char *text, struct fault *fault);
-
-/* The process that holds RUNTIME_LOCK, or 0. */
-pid_t filter_pid(void);

@@ -28,6 +28,14 @@ static inline void free_pointee(void *pointer)
 	free(*(void **)pointer);
 }
 
+/* For small allocations, whose failure leaves nothing sensible to do. */
+static inline void *must(void *allocated)
+{
+	if (!allocated)
+		abort();
+	return allocated;
+}
+
 static inline const char *or_else(const char *text, const char *otherwise)
 {
 	return text ? text : otherwise;
@@ -37,6 +45,16 @@ static inline const char *or_else(const char *text, const char *otherwise)
 static inline bool same(const char *a, const char *b)
 {
 	return a && b && strcmp(a, b) == 0;
+}
+
+/* FNV-1a, to tell whether something has changed. */
+#define HASH_START UINT64_C(14695981039346656037)
+
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(1099511628211);
+	return hash;
 }
 
 static inline void copy_text(char *to, size_t size, const char *text)

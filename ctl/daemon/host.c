@@ -2,26 +2,43 @@
 /* What both hosts decide in the same way. */
 #include "ctl/daemon/host.h"
 
-#include "base/text.h"
 #include "ctl/common/util.h"
+#include "settings/value.h"
 
-struct app_rule *app_rule_named(const struct state *state, const char *name)
+const char *flow_name(enum flow flow)
 {
-	for (size_t i = 0; name && i < state->n_apps; i++)
-		if (text_same(state->apps[i].name, name))
-			return &state->apps[i];
+	static const char *const names[] = {
+		[FLOW_STOPPED] = "stopped", [FLOW_NO_DEVICE] = "no-device",
+		[FLOW_ASIDE] = "aside",     [FLOW_AROUND] = "around",
+		[FLOW_IDLE] = "idle",       [FLOW_PLAYING] = "playing",
+	};
+
+	return names[flow];
+}
+
+struct device_view *view_add(struct view *view, const struct device *device)
+{
+	view->devices = must(reallocarray(view->devices, view->count + 1, sizeof(*view->devices)));
+
+	struct device_view *added = &view->devices[view->count++];
+
+	*added = (struct device_view){ .device = *device };
+	values_clear(added->values);
+	return added;
+}
+
+struct device_view *view_find(const struct view *view, const char *node)
+{
+	for (size_t i = 0; i < view->count; i++)
+		if (same(view->devices[i].device.node, node))
+			return &view->devices[i];
 	return NULL;
 }
 
-bool app_excluded(const struct state *state, const char *const names[], size_t count, bool is_call)
+void view_free(struct view *view)
 {
-	for (size_t i = 0; i < count; i++) {
-		const struct app_rule *rule = app_rule_named(state, names[i]);
-
-		if (rule)
-			return rule->excluded;
-	}
-	return is_call;
+	free(view->devices);
+	*view = (struct view){ 0 };
 }
 
 /* A server's names are any bytes, D-Bus takes only UTF-8, and a fault is always that. */
@@ -34,6 +51,7 @@ void device_describe(struct device *device, const char *node, const char *descri
 	};
 	struct fault text;
 
+	COPY_TEXT(device->node, node);
 	fault_set(&text, 0, "%.*s%s%.*s", NODE_BYTES, node, route ? ":" : "", ROUTE_BYTES,
 	          or_else(route, ""));
 	COPY_TEXT(device->id, text.text);

@@ -1,14 +1,25 @@
 /* SPDX-License-Identifier: MIT */
+/*
+ * systemd starts a server when its socket is opened. That would undo a stop, and pipewire-pulse
+ * started at the wrong moment can leave WirePlumber without devices. So unless the user asks, a
+ * socket is opened only when there is another sign that its server runs.
+ */
 #include "ctl/daemon/servers.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
+#include "ctl/daemon/pipewire/host.h"
+#include "ctl/daemon/pulse/host.h"
 
-/* A socket appears a moment before it listens. The tries double their gaps, and then end. */
-#define FIRST_RETRY_MSEC 10
-#define MAX_RETRIES 8
+/* pipewire-pulse doesn't take this name. */
+#define PULSE_BUS_NAME "org.PulseAudio1"
+#define PIPEWIRE_LOCK "pipewire-0.lock"
+/* A sign appears a moment before its server listens, and goes a moment after it has stopped. */
+#define FIRST_RETRY_MSEC 50
+#define MAX_RETRIES 6
 
 static enum host_status status_of(const struct host *host)
 {
@@ -17,20 +28,23 @@ static enum host_status status_of(const struct host *host)
 
 void servers_connect(struct servers *servers)
 {
-	servers->pipewire->ops->connect(servers->pipewire);
-	if (status_of(servers->pulse) != HOST_ABSENT)
+	if (!servers->pulse_runs)
+		servers->pipewire->ops->connect(servers->pipewire);
+	if (servers->pulse && (servers->pulse_runs || status_of(servers->pipewire) == HOST_ABSENT))
 		servers->pulse->ops->connect(servers->pulse);
-	servers->pulse_tried = false;
 }
 
 static void on_retry(void *data)
 {
 	struct servers *servers = data;
 
-	servers_connect(servers);
+	if (servers->pulse_runs)
+		servers->pulse->ops->connect(servers->pulse);
+	else if (runtime_has("../" PIPEWIRE_LOCK))
+		servers->pipewire->ops->connect(servers->pipewire);
 	if (++servers->retries < MAX_RETRIES)
 		timer_start(&servers->timer, (uint64_t)FIRST_RETRY_MSEC << servers->retries);
-	servers->context->events->changed(servers->context->data);
+	servers->context->changed(servers->context->data);
 }
 
 static void retry_soon(struct servers *servers)
@@ -39,78 +53,72 @@ static void retry_soon(struct servers *servers)
 	timer_start(&servers->timer, FIRST_RETRY_MSEC);
 }
 
-static int stop_at_first(UNUSED void *data, UNUSED const struct device *device)
-{
-	return -EEXIST;
-}
-
-/* Beside PulseAudio, PipeWire often runs for video alone. Then it has no devices. */
+/* Beside PulseAudio, PipeWire runs for video, and may see the same cards without playing. */
 struct host *servers_pick(struct servers *servers)
 {
-	struct host *pipewire = servers->pipewire, *pulse = servers->pulse, *last = servers->active;
-	enum host_status status = status_of(pipewire);
-	bool has_devices = status >= HOST_BUSY &&
-	                   pipewire->ops->each_device(pipewire, stop_at_first, NULL) < 0;
+	struct host *last = servers->active;
+	struct host *best = servers->pulse_runs || status_of(servers->pulse) != HOST_ABSENT
+	                            ? servers->pulse
+	                            : servers->pipewire;
 
-	if (pulse && !has_devices && status != HOST_CONNECTING && !servers->pulse_tried) {
-		servers->pulse_tried = true;
-		pulse->ops->connect(pulse);
-	}
-	if (status_of(pulse) >= HOST_BUSY ||
-	    (status == HOST_ABSENT && status_of(pulse) != HOST_ABSENT) ||
-	    (!has_devices && status_of(pulse) == HOST_CONNECTING))
-		servers->active = pulse;
-	else
-		servers->active = status == HOST_ABSENT ? NULL : pipewire;
-
-	if (servers->active && status_of(servers->active) >= HOST_BUSY &&
-	    (has_devices || servers->active == pulse))
+	servers->active = status_of(best) == HOST_ABSENT ? NULL : best;
+	if (status_of(servers->active) >= HOST_BUSY) {
 		timer_stop(&servers->timer);
-	else if (last && status_of(last) == HOST_ABSENT && servers->was_known)
+		servers->retries = 0;
+	} else if (last && !servers->active && servers->retries == 0) {
 		retry_soon(servers);
-	servers->was_known = status_of(servers->active) >= HOST_BUSY;
+	}
 	return servers->active;
 }
 
-static void watch_pulse_folder(struct servers *servers);
-
 static int on_new_file(UNUSED sd_event_source *source, const struct inotify_event *event,
-                       void *data)
+                       void *servers)
 {
-	struct servers *servers = data;
-	const char *name = event->len > 0 ? event->name : "";
-
-	if (same(name, "pulse"))
-		watch_pulse_folder(servers);
-	if (strncmp(name, "pipewire", strlen("pipewire")) == 0 || same(name, "pulse") ||
-	    same(name, "native"))
+	if (event->len > 0 && strncmp(event->name, "pipewire", strlen("pipewire")) == 0)
 		retry_soon(servers);
 	return 0;
 }
 
-static void watch_pulse_folder(struct servers *servers)
+static int on_pulse_owner(sd_bus_message *signal, void *data, UNUSED sd_bus_error *error)
 {
-	servers->pulse_watch = sd_event_source_disable_unref(servers->pulse_watch);
-	sd_event_add_inotify(servers->context->loop, &servers->pulse_watch,
-	                     runtime_path("../pulse").text, IN_CREATE, on_new_file, servers);
+	struct servers *servers = data;
+	const char *owner;
+
+	if (sd_bus_message_read(signal, "sss", NULL, NULL, &owner) < 0)
+		return 0;
+	servers->pulse_runs = owner[0];
+	retry_soon(servers);
+	return 0;
 }
 
-int servers_init(struct servers *servers, const struct host_context *context)
+static int watch_pulse(struct servers *servers)
 {
+	sd_bus *bus = servers->context->bus;
+	int res = sd_bus_add_match(bus, &servers->pulse_watch,
+	                           "type=signal,sender=org.freedesktop.DBus,"
+	                           "member=NameOwnerChanged,arg0=" PULSE_BUS_NAME,
+	                           on_pulse_owner, servers);
+
+	servers->pulse_runs = sd_bus_get_name_creds(bus, PULSE_BUS_NAME, 0, NULL) >= 0;
+	return res;
+}
+
+int servers_init(struct servers *servers, const struct context *context)
+{
+	int res;
+
 	*servers = (struct servers){ .context = context, .pipewire = pipewire_host_new(context) };
 #ifdef WITH_PULSEAUDIO
 	servers->pulse = pulse_host_new(context);
 #endif
-	int res = servers->pipewire ? timer_init(&servers->timer, context->loop, on_retry, servers)
-	                            : -ENOPKG;
-
-	if (res >= 0)
-		res = sd_event_add_inotify(context->loop, &servers->runtime_watch,
-		                           runtime_path("..").text, IN_CREATE, on_new_file,
-		                           servers);
-	if (res < 0)
+	if (!servers->pipewire)
+		return -ENOPKG;
+	if ((res = timer_init(&servers->timer, context->loop, on_retry, servers)) < 0 ||
+	    (servers->pulse && (res = watch_pulse(servers)) < 0) ||
+	    (res = sd_event_add_inotify(context->loop, &servers->runtime_watch,
+	                                runtime_path("..").text, IN_CREATE, on_new_file, servers)) <
+	            0)
 		return res;
-	watch_pulse_folder(servers);
 	servers_connect(servers);
 	return 0;
 }
@@ -123,5 +131,5 @@ void servers_free(struct servers *servers)
 		servers->pulse->ops->free(servers->pulse);
 	timer_free(&servers->timer);
 	sd_event_source_disable_unref(servers->runtime_watch);
-	sd_event_source_disable_unref(servers->pulse_watch);
+	sd_bus_slot_unref(servers->pulse_watch);
 }

@@ -4,83 +4,158 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "ctl/common/names.h"
+#include "base/log.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
-#include "settings/value.h"
 
 /* Calls are served after this long even if the server has yet to answer. */
 #define FIRST_LOOK_MSEC 3000
+/* A server that has just started may not have its devices yet. */
+#define DEVICE_WAIT_MSEC 1500
 
 static bool is_ready(const struct service *service)
 {
 	return service->host && service->host->ops->status(service->host) == HOST_READY;
 }
 
-static bool has_velour(const struct service *service)
+static const struct output *find_foreign(const struct service *service)
 {
-	return service->view.instance[0];
+	outputs_for_each(output, &service->outputs)
+		if (output->view.is_foreign)
+			return output;
+	return NULL;
 }
 
-static void follow_server(struct service *service)
+static int set_up(struct service *service, struct fault *fault)
 {
-	struct host *host = service->host;
+	int res = runtime_write(RUNTIME_UP, "", fault);
 
-	host->ops->look(host, &service->view);
-	tuning_follow(&service->tuning, host, &service->view);
+	if (res < 0)
+		return res;
+	service->intent = INTENT_UP;
+	service->leaving = false;
+	service->progress = (struct progress){ 0 };
+	timer_start(&service->device_wait, DEVICE_WAIT_MSEC);
+	return 0;
+}
 
-	bool own = filter_owns(&service->filter, &service->view);
-	struct plan plan = {
+/* Only a change in the user's own file is a hand edit, which wins over what was saved. */
+static void take_config(struct service *service)
+{
+	const struct config *config = &service->configs.present;
+	struct state *state = &service->state;
+	float values[VELOUR_N_PARAMS];
+	bool switched = service->engine_picked && !same(state_engine(state), config->engine);
+	struct fault ignored;
+
+	config_values(config, values);
+	if (state_see_config(state, config->engine, config->is_users ? values : NULL, switched))
+		store_save_soon(&service->store);
+	if (service->engine_picked && !same(state->engine, config->engine)) {
+		state_set_text(&state->engine, config->engine);
+		/* `velourctl edit` reads it from the file. */
+		store_save_now(&service->store, &ignored);
+	}
+	outputs_use_config(&service->outputs, config->engine);
+	set_up(service, &service->configs.refusal);
+}
+
+static void revert_config(struct service *service)
+{
+	struct fault fault;
+
+	if (!configs_revert(&service->configs, &service->progress.failure))
+		return;
+	log_fault(&service->configs.refusal);
+	service->outputs.engine = service->configs.present.engine;
+	if (service->engine_picked) {
+		state_set_text(&service->state.engine, service->outputs.engine);
+		store_save_soon(&service->store);
+	}
+	if (outputs_reload(&service->outputs, &fault) < 0)
+		log_fault(&fault);
+	service->progress = (struct progress){ 0 };
+	timer_start(&service->device_wait, 0);
+}
+
+static const float *values_for(void *outputs, const char *node)
+{
+	const struct output *output = outputs_find(outputs, node);
+
+	return (output ? output : &((struct outputs *)outputs)->none)->values;
+}
+
+static void look(struct service *service)
+{
+	struct view view = { 0 };
+
+	service->host->ops->look(service->host, &view);
+	outputs_follow(&service->outputs, &view);
+	view_free(&view);
+}
+
+static void reconcile(struct service *service)
+{
+	const struct config *config = &service->configs.present;
+	struct desired desired = {
 		.intent = service->intent,
-		.own_filter = own,
-		.restart_due = own && filter_restart_due(&service->filter, &service->view),
-		.values = service->tuning.values,
+		.config = config->text ? config : NULL,
+		.attenuates = outputs_attenuate(&service->outputs),
+		.values_for = values_for,
+		.data = &service->outputs,
 	};
 
+	look(service);
 	/* The settings have to be in force before sound is sent that way. */
+	if (!is_ready(service))
+		return;
+	service->progress = (struct progress){ 0 };
+	service->host->ops->reconcile(service->host, &desired, &service->progress);
+	if (service->progress.config_failed)
+		revert_config(service);
+	/* That may have put another instance in a device's place. */
 	if (is_ready(service))
-		host->ops->steer(host, &plan);
+		look(service);
 }
 
-static void start_serving(struct service *service)
+/* The last velourd may have come up on PulseAudio, or beside the user's own Velour. */
+static void ensure_config(struct service *service)
 {
-	const struct host_context *context = &service->context;
+	const struct configs *configs = &service->configs;
+	struct fault fault;
 
-	service->serving = true;
-	timer_stop(&service->patience);
-	sd_bus_attach_event(context->bus, context->loop, SD_EVENT_PRIORITY_NORMAL);
+	if (service->intent != INTENT_UP || !service->host->ops->needs_config ||
+	    configs->present.text || configs->candidate.text || configs->refusal.text[0] ||
+	    find_foreign(service))
+		return;
+	service->engine_picked = false;
+	if (configs_propose(&service->configs, state_engine(&service->state), &fault) < 0)
+		log_fault(&fault);
+	timer_start(&service->device_wait, 0);
 }
 
 void service_update(struct service *service)
 {
 	struct host *host = servers_pick(&service->servers);
-	bool connecting = host && host->ops->status(host) == HOST_CONNECTING;
+	struct host *known = host && host->ops->status(host) != HOST_CONNECTING ? host : NULL;
 
-	if (service->host != host || connecting)
-		service->view = (struct view){ 0 };
-	service->host = connecting ? NULL : host;
-	if (is_ready(service))
-		follow_server(service);
-
-	/* A WirePlumber 0.4 that starts beside a node that is already set up links nothing at all.
-	 */
-	bool wants_filter = service->host && !service->view.unmanaged && host->ops->needs_filter &&
-	                    service->intent == INTENT_ROUTE;
-
-	if (!connecting || service->intent != INTENT_ROUTE)
-		filter_update(&service->filter, wants_filter ? &service->view : NULL);
-
-	if (!service->serving && (!host || is_ready(service) || !timer_running(&service->patience)))
-		start_serving(service);
+	if (service->host != known) {
+		outputs_free(&service->outputs);
+		service->progress = (struct progress){ 0 };
+	}
+	service->host = service->outputs.host = known;
+	if (configs_poll(&service->configs) > 0)
+		take_config(service);
+	if (is_ready(service)) {
+		reconcile(service);
+		ensure_config(service);
+	}
+	if (!host || is_ready(service) || !timer_running(&service->first_look)) {
+		service->has_looked = true;
+		timer_stop(&service->first_look);
+	}
 	store_guard(&service->store);
-	properties_announce(service);
-	waiters_answer(service);
-
-	struct fault ignored;
-
-	if (service->leaving && !service->waiters &&
-	    service_reached(service, GOAL_DOWN, false, &ignored) > 0)
-		sd_event_exit(service->context.loop, 0);
+	service->events->updated(service->data);
 }
 
 int service_need_server(const struct service *service, struct fault *fault)
@@ -92,51 +167,49 @@ int service_need_server(const struct service *service, struct fault *fault)
 	                 "wireplumber) or PulseAudio");
 }
 
-int service_need_velour(const struct service *service, struct fault *fault)
+int service_need_velour(const struct service *service, const struct output *output,
+                        struct fault *fault)
 {
 	int res = service_need_server(service, fault);
 
-	if (res < 0 || has_velour(service))
+	if (res < 0 || output->view.instance[0] || service->intent == INTENT_UP)
 		return res;
-	if (service->intent == INTENT_ROUTE)
-		return fault_set(fault, -ESRCH,
-		                 "Velour is not running just now; see `velourctl doctor`");
 	return fault_set(fault, -ESRCH, "Velour is not running; start it with `velourctl up`");
 }
 
-static bool is_foreign(const struct service *service)
+static int propose(struct service *service, const char *engine, struct fault *fault)
 {
-	return has_velour(service) && !filter_owns(&service->filter, &service->view);
+	service->engine_picked = engine[0];
+	service->leaving = false;
+	return configs_propose(&service->configs,
+	                       engine[0] ? engine : state_engine(&service->state), fault);
 }
 
-/* The engines have a config each, so the difference between those is no hand edit. */
-static void switch_engine(struct service *service, const char *engine)
+/* Whether `up` has nothing to start, so that it is safe to repeat. */
+static bool is_playing(const struct service *service, const char *engine)
 {
-	state_set_text(&service->state.engine, engine);
-	values_clear(service->state.config);
-	/* `velourctl edit` reads it from the file. */
-	store_save_now(&service->store, &(struct fault){ "" });
-	service->filter.restart = true;
+	return service->intent == INTENT_UP && service->configs.present.text &&
+	       !service->progress.failure.text[0] &&
+	       (!engine[0] || same(engine, service->configs.present.engine));
 }
 
-static int prepare_filter(struct service *service, const char *engine, struct fault *fault)
+static int up_on_pipewire(struct service *service, const char *engine, struct fault *fault)
 {
-	const char *last = or_else(service->state.engine, ENGINE_FILTER_CHAIN);
-	bool switching = engine[0] && !same(engine, last);
+	const struct output *foreign = find_foreign(service);
 
-	if (is_foreign(service) && engine[0] && !same(engine, service->view.engine))
+	if (foreign && engine[0] && !same(engine, foreign->view.engine))
 		return fault_set(
 			fault, -EBUSY,
 			"a Velour from your own PipeWire config is running on the %s engine",
-			service->view.engine);
-	if (is_foreign(service) || (has_velour(service) && !switching))
-		return 0;
-
-	int res = filter_take_config(&service->filter, switching ? engine : last, fault);
-
-	if (res >= 0 && switching)
-		switch_engine(service, engine);
-	return res;
+			foreign->view.engine);
+	if (!foreign && !is_playing(service, engine))
+		return propose(service, engine, fault);
+	if (!foreign && engine[0]) {
+		state_set_text(&service->state.engine, engine);
+		store_save_soon(&service->store);
+	}
+	service->configs.refusal.text[0] = '\0';
+	return set_up(service, fault);
 }
 
 int service_up(struct service *service, const char *engine, struct fault *fault)
@@ -151,97 +224,91 @@ int service_up(struct service *service, const char *engine, struct fault *fault)
 
 	int res = service_need_server(service, fault);
 
-	if (res >= 0 && service->host->ops->needs_filter)
-		res = prepare_filter(service, engine, fault);
-	else if (res >= 0 && same(engine, ENGINE_NATIVE))
-		res = fault_set(fault, -ENOTSUP,
-		                "the native engine needs PipeWire, and this is PulseAudio");
-	if (res >= 0)
-		res = runtime_write(RUNTIME_UP, "", fault);
 	if (res < 0)
 		return res;
-	service->intent = INTENT_ROUTE;
-	service->leaving = false;
-	return 0;
+	if (service->host->ops->needs_config)
+		return up_on_pipewire(service, engine, fault);
+	if (same(engine, ENGINE_NATIVE))
+		return fault_set(fault, -ENOTSUP,
+		                 "the native engine needs PipeWire, and this is PulseAudio");
+	return set_up(service, fault);
 }
 
 int service_reload(struct service *service, struct fault *fault)
 {
-	int res = service->intent == INTENT_ROUTE ? service_need_server(service, fault)
-	                                          : service_need_velour(service, fault);
+	int res = service_need_server(service, fault);
 
 	if (res < 0)
 		return res;
-	if (!service->host->ops->needs_filter)
+	if (!service->host->ops->needs_config)
 		return fault_set(fault, -ENOTSUP, "on PulseAudio there is no config to reload");
-	if (is_foreign(service) || service->intent != INTENT_ROUTE)
+	if (find_foreign(service))
 		return fault_set(
 			fault, -ENOTSUP,
 			"this Velour runs from your own PipeWire config; restart what loads it");
-
-	res = filter_take_config(&service->filter, service->state.engine, fault);
-	service->filter.restart |= res >= 0;
-	return res;
+	res = service_need_velour(service, &service->outputs.none, fault);
+	return res < 0 ? res : propose(service, "", fault);
 }
 
 /* Routing that `up` didn't make is left alone. */
 void service_down(struct service *service)
 {
 	unlink(runtime_path(RUNTIME_UP).text);
+	configs_cancel(&service->configs);
 	service->leaving = true;
-	if (service->intent == INTENT_ROUTE)
-		service->intent = INTENT_RELEASE;
+	service->progress = (struct progress){ 0 };
+	if (service->intent == INTENT_UP)
+		service->intent = INTENT_DOWN;
 }
 
-static int reached_up(const struct service *service, bool out_of_time, struct fault *fault)
+static int reached_up(const struct service *service, struct fault *fault)
 {
-	const struct filter *filter = &service->filter;
-	const struct view *view = &service->view;
-	bool steady = !filter_owns(filter, view) || !filter_restart_due(filter, view);
-
-	if (service->intent != INTENT_ROUTE)
-		return fault_set(fault, -ECANCELED, "Velour was taken down in the meantime");
-	if (filter_gave_up(filter) || view->failure.text[0])
-		return fault_set(fault, -EIO, "%s",
-		                 view->failure.text[0] ? view->failure.text : filter->problem.text);
-	if (is_ready(service) && steady && view->routed && !view->in_motion)
-		return 1;
-	if (!out_of_time)
+	if (service->configs.candidate.text)
 		return 0;
-	if (!is_ready(service))
-		return fault_set(fault, -ETIMEDOUT, "the sound server does not answer");
-	if (!view->device.id[0])
-		return fault_set(
-			fault, -ENODEV,
-			"there is no output device; plug one in, and see that WirePlumber runs");
-	return fault_set(fault, -ETIMEDOUT, "%s; see `velourctl doctor`",
-	                 has_velour(service) ? "sound does not reach Velour"
-	                                     : "Velour has not appeared in the sound server");
+	if (service->configs.refusal.text[0])
+		return fault_set(fault, -EIO, "%s", service->configs.refusal.text);
+	if (service->intent != INTENT_UP)
+		return fault_set(fault, -ECANCELED, "Velour was taken down in the meantime");
+	if (service->progress.failure.text[0])
+		return fault_set(fault, -EIO, "%s", service->progress.failure.text);
+	if (service->outputs.first)
+		return is_ready(service) && service->progress.settled;
+	if (timer_running(&service->device_wait))
+		return 0;
+	return fault_set(fault, -ENODEV,
+	                 "there is no output device; plug one in, and see that WirePlumber runs. "
+	                 "Velour starts by itself once there is one");
 }
 
-static bool reached_down(const struct service *service)
+static int reached(const struct service *service, enum goal goal, struct fault *fault)
 {
-	if (service->filter.phase != FILTER_STOPPED ||
-	    filter_owns(&service->filter, &service->view))
-		return false;
-	return !service->host || service->intent == INTENT_LEAVE ||
-	       (is_ready(service) && service->view.released);
+	bool settled = is_ready(service) && service->progress.settled;
+
+	if (goal == GOAL_NONE)
+		return 1;
+	if (goal == GOAL_DOWN && !service->leaving)
+		return fault_set(fault, -ECANCELED, "Velour was brought up in the meantime");
+	if (goal == GOAL_DOWN)
+		return !service->host || settled;
+	if (!service->host)
+		return service_need_server(service, fault);
+	if (goal == GOAL_UP)
+		return reached_up(service, fault);
+	return goal == GOAL_ROUTED ? settled : is_ready(service);
 }
 
 int service_reached(const struct service *service, enum goal goal, bool out_of_time,
                     struct fault *fault)
 {
-	if (goal == GOAL_DOWN && !service->leaving)
-		return fault_set(fault, -ECANCELED, "Velour was brought up in the meantime");
-	if (goal == GOAL_NONE || (goal == GOAL_DOWN && reached_down(service)))
-		return 1;
-	if (goal != GOAL_DOWN && !service->host)
-		return service_need_server(service, fault);
-	if (goal == GOAL_UP)
-		return reached_up(service, out_of_time, fault);
-	if (goal == GOAL_APPLIED && is_ready(service))
-		return 1;
-	return out_of_time ? fault_set(fault, -ETIMEDOUT, "the sound server does not answer") : 0;
+	int res = reached(service, goal, fault);
+
+	if (res != 0 || !out_of_time)
+		return res;
+	if (service->configs.candidate.text)
+		return fault_set(fault, -ETIMEDOUT, "the config is still being checked");
+	if (!is_ready(service))
+		return fault_set(fault, -ETIMEDOUT, "the sound server does not answer");
+	return fault_set(fault, -ETIMEDOUT, "the streams have not moved; see `velourctl doctor`");
 }
 
 static void on_changed(void *data)
@@ -254,46 +321,44 @@ static void on_state_changed(void *data)
 	store_save_soon(&((struct service *)data)->store);
 }
 
-static void on_meters(void *data, const struct meter *meters, size_t count)
+static void on_meters(void *data, const char *node, const struct meter *meters, size_t count)
 {
-	meters_publish(data, meters, count);
+	const struct service *service = data;
+
+	service->events->meters(service->data, node, meters, count);
 }
 
-int service_init(struct service *service, sd_event *loop, sd_bus *bus)
+int service_init(struct service *service, sd_event *loop, sd_bus *bus,
+                 const struct service_events *events, void *data)
 {
-	static const struct host_events events = { on_changed, on_state_changed, on_meters };
-	int (*const parts[])(struct service *) = { properties_add, methods_add, rules_add,
-		                                   meters_add };
+	const struct context *context = &service->context;
+	int res;
 
 	*service = (struct service){
-		.context = { loop, bus, &service->state, &events, service },
-		.intent = runtime_has(RUNTIME_UP) ? INTENT_ROUTE : INTENT_LEAVE,
+		.context = { loop, bus, &service->state, service, on_changed, on_state_changed,
+		             on_meters },
+		.events = events,
+		.data = data,
+		.intent = runtime_has(RUNTIME_UP) ? INTENT_UP : INTENT_LEAVE,
 	};
-
-	int res = store_init(&service->store, &service->context);
-
-	tuning_init(&service->tuning, &service->store);
-	if (res >= 0)
-		res = timer_init(&service->patience, loop, on_changed, service);
-	if (res >= 0)
-		res = filter_init(&service->filter, &service->context);
-	if (res >= 0)
-		res = servers_init(&service->servers, &service->context);
-	for (size_t i = 0; res >= 0 && i < N_ITEMS(parts); i++)
-		res = parts[i](service);
-	if (res < 0)
+	configs_init(&service->configs, context);
+	if ((res = store_init(&service->store, context)) < 0 ||
+	    (res = children_watch(loop, on_changed, service)) < 0 ||
+	    (res = timer_init(&service->first_look, loop, on_changed, service)) < 0 ||
+	    (res = timer_init(&service->device_wait, loop, on_changed, service)) < 0)
 		return res;
-	timer_start(&service->patience, FIRST_LOOK_MSEC);
-	service_update(service);
-	return 0;
+	outputs_init(&service->outputs, context);
+	outputs_use_config(&service->outputs, service->configs.present.engine);
+	timer_start(&service->first_look, FIRST_LOOK_MSEC);
+	return servers_init(&service->servers, context);
 }
 
 void service_free(struct service *service)
 {
-	waiters_free(service);
-	meters_free(service);
 	servers_free(&service->servers);
-	filter_free(&service->filter);
-	timer_free(&service->patience);
+	outputs_free(&service->outputs);
+	configs_free(&service->configs);
+	timer_free(&service->first_look);
+	timer_free(&service->device_wait);
 	store_free(&service->store);
 }

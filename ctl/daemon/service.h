@@ -1,62 +1,54 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * velourd's core. Whatever happens, one function looks at the server, and takes the next step
- * towards what the user has asked for.
+ * towards what the user has asked for. It knows nothing of the interface on the bus.
  */
 #pragma once
 
-#include "ctl/daemon/filter.h"
+#include "ctl/daemon/outputs.h"
 #include "ctl/daemon/servers.h"
-#include "ctl/daemon/tuning.h"
+#include "ctl/daemon/store.h"
 
 /* What has to be true before a call gets its reply. */
 enum goal {
 	GOAL_NONE,
-	GOAL_APPLIED,
-	GOAL_UP,
+	GOAL_APPLIED, /* the values are in force */
+	GOAL_ROUTED,  /* and the streams are where they belong */
+	GOAL_UP,      /* and a config that was proposed is playing */
 	GOAL_DOWN,
 };
 
-/* The properties on the bus, as last announced. */
-struct status {
-	char server[NAME_BYTES], engine[NAME_BYTES], flow[NAME_BYTES], preset[NAME_BYTES];
-	struct device device;
-	struct fault problem;
-	int up, enabled, modified; /* D-Bus booleans */
-	uint32_t rate;
-	double latency_msec;
-	float values[VELOUR_N_PARAMS];
-};
-
-struct meter_watchers {
-	sd_bus_track *clients;
-	struct timer lease;
+struct service_events {
+	void (*updated)(void *data);
+	void (*meters)(void *data, const char *node, const struct meter *meters, size_t count);
 };
 
 struct service {
-	struct host_context context;
+	struct context context;
+	const struct service_events *events;
+	void *data;
 	struct state state;
 	struct store store;
-	struct tuning tuning;
+	struct configs configs;
+	struct outputs outputs;
 	struct servers servers;
-	struct filter filter;
-	struct meter_watchers meters;
 	struct host *host; /* NULL unless a server is connected and known */
-	struct view view;
+	struct progress progress;
 	enum intent intent;
-	bool leaving; /* velourd exits once it is down */
-	struct waiter *waiters;
-	struct status status;
-	bool serving; /* calls wait until the first look at the server */
-	struct timer patience;
+	bool engine_picked; /* the user has named the engine of the config that is being checked */
+	bool leaving;       /* velourd exits once it is down */
+	bool has_looked;    /* the first look at the server is over */
+	struct timer first_look, device_wait;
 };
 
-int service_init(struct service *service, sd_event *loop, sd_bus *bus);
+int service_init(struct service *service, sd_event *loop, sd_bus *bus,
+                 const struct service_events *events, void *data);
 void service_free(struct service *service);
 void service_update(struct service *service);
 
-/* 0 if there is a Velour to control, else -ENOTCONN (no server) or -ESRCH. */
-int service_need_velour(const struct service *service, struct fault *fault);
+/* 0 if there is a Velour to control on this output, else -ENOTCONN (no server) or -ESRCH. */
+int service_need_velour(const struct service *service, const struct output *output,
+                        struct fault *fault);
 int service_need_server(const struct service *service, struct fault *fault);
 
 /* These only set things going. An empty `engine` means the one last used. */
@@ -67,20 +59,3 @@ void service_down(struct service *service);
 /* 1 once the goal is reached, 0 until then, and a negative errno if it won't be. */
 int service_reached(const struct service *service, enum goal goal, bool out_of_time,
                     struct fault *fault);
-
-/* request.c: replies that wait for a goal. */
-void waiters_answer(struct service *service);
-void waiters_free(struct service *service);
-
-/* properties.c, methods.c and rules.c: the interface on the bus. */
-int properties_add(struct service *service);
-void properties_announce(struct service *service);
-/* Appends those that are not NAN, as a{sd}. */
-int append_values(sd_bus_message *message, const float values[VELOUR_N_PARAMS]);
-int methods_add(struct service *service);
-int rules_add(struct service *service);
-
-/* meters.c: meters flow only while a client watches. */
-int meters_add(struct service *service);
-void meters_publish(struct service *service, const struct meter *meters, size_t count);
-void meters_free(struct service *service);

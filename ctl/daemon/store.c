@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/log.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
-#include "ctl/daemon/log.h"
 
 #define SAVE_DELAY_MSEC 500
 #define RUNTIME_UNSAVED "unsaved.json"
@@ -18,19 +18,16 @@ void store_save_soon(struct store *store)
 		timer_start(&store->timer, SAVE_DELAY_MSEC);
 }
 
-/* Unlike file_write(), this never waits for a disk, even if the folder is on one. */
 void store_guard(struct store *store)
 {
 	if (!store->unguarded)
 		return;
 
-	struct path draft = runtime_path(RUNTIME_UNSAVED ".new");
 	AUTO_FREE char *text = state_format(store->context->state);
-	FILE *file = text ? fopen(draft.text, "we") : NULL;
-	bool written = file && fputs(text, file) >= 0;
+	struct fault ignored;
 
-	if (file && fclose(file) == 0 && written)
-		rename(draft.text, runtime_path(RUNTIME_UNSAVED).text);
+	if (text)
+		runtime_write(RUNTIME_UNSAVED, text, &ignored);
 	store->unguarded = false;
 }
 
@@ -56,7 +53,7 @@ static void on_save_time(void *data)
 	struct fault fault;
 
 	store_save_now(store, &fault);
-	store->context->events->changed(store->context->data);
+	store->context->changed(store->context->data);
 }
 
 static void recover_unsaved(struct store *store)
@@ -74,12 +71,12 @@ static void recover_unsaved(struct store *store)
 	store_save_soon(store);
 }
 
-int store_init(struct store *store, const struct host_context *context)
+int store_init(struct store *store, const struct context *context)
 {
 	struct fault fault;
 
 	*store = (struct store){ .context = context };
-	if (state_load(context->state, &fault) < 0) {
+	if (state_load(context->state, &fault) != 0) {
 		log_fault(&fault);
 		store->problem = fault;
 	}

@@ -7,18 +7,18 @@
 
 #include <stdbool.h>
 
-#include "ctl/daemon/host.h"
-#include "ctl/daemon/timer.h"
+#include "ctl/common/timer.h"
+#include "ctl/daemon/context.h"
 
 struct store {
-	const struct host_context *context;
+	const struct context *context;
 	struct timer timer;
 	bool unguarded;       /* there are changes that not even the copy has */
 	struct fault problem; /* empty for none */
 };
 
 /* Loads the context's state. */
-int store_init(struct store *store, const struct host_context *context);
+int store_init(struct store *store, const struct context *context);
 /* Saves what is not yet saved, and frees the state. */
 void store_free(struct store *store);
 

@@ -8,7 +8,6 @@ dbus_dir = get_option('datadir') / 'dbus-1'
 foreach name, folder : {
   'velour.service': unit_dir,
   'velourd.service': unit_dir,
-  'velour-filter.service': unit_dir,
   'org.velour.Velour1.service': dbus_dir / 'services',
 }
   configure_file(input: name + '.in', output: name, configuration: places, install_dir: folder)

@@ -51,6 +51,10 @@
     <method name="ListDevices">
       <arg type="aa{sv}" name="devices" direction="out"/>
     </method>
+    <method name="FindDevice">
+      <arg type="s" name="device" direction="in"/>
+      <arg type="o" name="object" direction="out"/>
+    </method>
     <method name="BindDevice">
       <arg type="s" name="preset" direction="in"/>
       <arg type="s" name="device" direction="in"/>

@@ -242,16 +242,10 @@ static void check_connections(struct config_report *report, const struct tree *g
 	free(nodes.sorted);
 }
 
-static struct span span_of(const struct tree *tree)
-{
-	return tree ? tree->span : (struct span){ 0, 0 };
-}
-
 size_t check_graph(struct config_report *report, const struct tree *graph)
 {
 	const struct tree *nodes = tree_find(graph, "nodes");
 	const struct tree *inputs = tree_find(graph, "inputs");
-	const struct tree *outputs = tree_find(graph, "outputs");
 	const struct tree *velour = graph_find_velour(graph);
 	const struct ladspa_label *first = label_of(tree_first(nodes));
 	size_t n_inputs = tree_count(inputs);
@@ -266,9 +260,6 @@ size_t check_graph(struct config_report *report, const struct tree *graph)
 	check_nodes(report, nodes, velour);
 	check_connections(report, graph);
 
-	report->spans.label = span_of(tree_find(velour, "label"));
-	report->spans.inputs = span_of(inputs);
-	report->spans.outputs = span_of(outputs);
 	while (!inputs && first && first->inputs[n_inputs])
 		n_inputs++;
 	return n_inputs;

@@ -113,7 +113,6 @@ static void check_velour_module(struct config_report *report, const struct tree 
 	                                                                    : CONFIG_FILTER_CHAIN;
 	if (!expect_kind(report, args, TREE_OBJECT))
 		return;
-	report->spans.args = args->span;
 	check_keys(report, args,
 	           NAMES("filter.graph", "control", "capture.props", "playback.props",
 	                 "audio.position", "audio.channels", "node.description"),

@@ -29,10 +29,6 @@ struct config_report {
 	enum config_engine engine;
 	bool standalone;               /* `pipewire -c` can run it; false for a drop-in */
 	float values[VELOUR_N_PARAMS]; /* what it sets, NAN for the other keys */
-	/* Where these values stand in the text; empty for one that is missing. */
-	struct {
-		struct span args, label, inputs, outputs;
-	} spans;
 };
 
 /* `text` has a NUL after it. Returns 0, whatever was found, or -ENOMEM. */

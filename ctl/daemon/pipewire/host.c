@@ -1,33 +1,40 @@
 /* SPDX-License-Identifier: MIT */
-/* PipeWire as a host. Both engines publish the same Props, so this drives either. */
-#include <pipewire/impl-module.h>
+/* Both engines publish the same Props, so this drives either. The router makes the links. */
+#include "ctl/daemon/pipewire/host.h"
 
-#include "ctl/common/names.h"
+#include <inttypes.h>
+#include <math.h>
+#include <unistd.h>
+
+#include <spa/utils/string.h>
+
+#include "base/log.h"
+#include "ctl/common/paths.h"
+#include "ctl/common/process.h"
 #include "ctl/common/util.h"
-#include "ctl/daemon/pipewire/routing.h"
-#include "dsp/engine.h"
-#include "ladspa/labels.h"
+#include "ctl/daemon/pipewire/flow.h"
+#include "ctl/daemon/pipewire/instances.h"
+#include "ctl/daemon/pipewire/recipe.h"
+#include "ctl/daemon/pipewire/router.h"
+#include "ctl/graph/pods.h"
+#include "ctl/graph/topology.h"
+#include "settings/value.h"
 #include "spa-plugin/meters.h"
+#include "spa-plugin/props.h"
 
-/* How long streams may take to move, before one that is stuck is given up on. */
-#define MOTION_MSEC 2000
-/* Nothing tells when WirePlumber has seen a node or a change, so it is given this long. */
-#define KEEPSAKE_STEP_MSEC 250
-#define RECHECK_MSEC 400
-#define MAX_RECHECKS 3
+/* The server holds up our connection until an instance has answered a write. */
+#define ANSWER_MSEC 2500
+#define REREAD_MSEC 400
 
 struct pipewire {
 	struct host host;
-	struct pw_loop *loop;
-	struct pw_context *context;
-	sd_event_source *source;
-	struct graph graph;
-	struct output_memory memory;
-	struct mirror mirror;
-	uint32_t last_device_id;
-	bool unsettled;
-	unsigned rechecks; /* since all was last as planned, or we last set the default */
-	struct timer motion, keepsakes, recheck;
+	struct registry registry;
+	struct instances instances;
+	struct router router;
+	bool adopted, up;
+	bool bypassed; /* `down` has switched a foreign Velour off, which is not a setting to save
+	                */
+	struct timer answer, reread;
 };
 
 static struct pipewire *from_host(const struct host *host)
@@ -35,383 +42,385 @@ static struct pipewire *from_host(const struct host *host)
 	return SPA_CONTAINER_OF(host, struct pipewire, host);
 }
 
-static void notify(void *data)
+/* A Velour that runs from a config of the user's own takes the place of all of ours. */
+static struct node *find_foreign(const struct graph *graph)
 {
-	const struct host_context *context = &((struct pipewire *)data)->host.context;
+	struct node *sink;
 
-	context->events->changed(context->data);
+	graph_for_each_sink(sink, graph)
+		if (sink_is_velour(sink) && !sink_is_instance(sink))
+			return sink;
+	return NULL;
 }
 
-static void step_keepsakes(void *data)
+static struct node *foreign_device(struct node *foreign)
 {
-	struct pipewire *self = data;
-	struct object *stream;
+	struct node *device = graph_trace_first(foreign).device;
 
-	if (self->graph.core)
-		graph_for_each(stream, &self->graph, KIND_STREAM)
-			keepsake_step(stream);
-	notify(self);
+	return device ? device : graph_default_device(foreign->object.graph);
 }
 
-static int on_readable(UNUSED sd_event_source *source, UNUSED int fd, UNUSED uint32_t events,
-                       void *data)
+static struct node *velour_of(const struct pipewire *self, const char *device)
 {
-	struct pipewire *self = data;
+	struct node *foreign = find_foreign(&self->registry.graph);
+	const struct node *its_device = foreign ? foreign_device(foreign) : NULL;
 
-	pw_loop_iterate(self->loop, 0);
-	if (self->graph.core && self->graph.lost) {
-		graph_disconnect(&self->graph);
-		mirror_update(&self->mirror, &(struct scene){ 0 });
-		self->rechecks = 0;
-	}
-	notify(self);
-	return 0;
+	if (its_device && same(its_device->name, device))
+		return foreign;
+	return instances_sink(&self->instances, device);
 }
 
 static void host_connect(struct host *host)
 {
-	struct pipewire *self = from_host(host);
-
-	if (!self->graph.core)
-		graph_connect(&self->graph, self->context, &host->context);
+	registry_connect(&from_host(host)->registry, "velourd");
 }
 
 static enum host_status host_status(const struct host *host)
 {
-	const struct graph *graph = &from_host(host)->graph;
+	const struct registry *registry = &from_host(host)->registry;
 
-	if (!graph->core)
+	if (!registry->core)
 		return HOST_ABSENT;
-	if (!graph->known)
+	if (!registry->known)
 		return HOST_CONNECTING;
-	return graph->busy ? HOST_BUSY : HOST_READY;
+	return registry->busy ? HOST_BUSY : HOST_READY;
 }
 
-static void describe(const struct object *sink, struct device *device)
+static uint32_t find_rate(const struct node *sink, const struct node *device)
 {
-	const struct route *route = sink_route(sink);
+	const struct graph *graph = sink->object.graph;
+	uint32_t forced = 0, usual = 0;
 
-	device_describe(device, node_name(sink), object_get(sink, PW_KEY_NODE_DESCRIPTION),
-	                route ? route->name : NULL, route ? route->description : NULL);
+	spa_atou32(graph_metadata(graph, STORE_SETTINGS, "clock.force-rate"), &forced, 10);
+	spa_atou32(graph_metadata(graph, STORE_SETTINGS, "clock.rate"), &usual, 10);
+	if (forced)
+		return forced;
+	if (sink->state != PW_NODE_STATE_RUNNING)
+		return usual;
+	return device->rate ? device->rate : usual;
 }
 
-/* The front pair goes first, since that is what the engine processes. */
-static void find_layout(const struct object *device, char layout[NAME_BYTES])
+/* Without `up`, apps play through a foreign Velour only if the user has arranged it. */
+static enum flow idle_flow(const struct pipewire *self, struct node *sink,
+                           const struct node *device)
 {
-	static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
-	enum {
-		MAX_NAME = 8
-	};
-	const char *at = or_else(object_get(device, "audio.position"), "");
-	unsigned front = 0, others = 0;
-	char *end = stpcpy(layout, "FL FR");
+	struct node *entry = graph_default_sink(&self->registry.graph, KEY_DEFAULT_SINK);
 
-	for (size_t length; *at; at += length ? length : 1) {
-		length = strspn(at, letters);
-		if (length == 2 && at[0] == 'F' && (at[1] == 'L' || at[1] == 'R')) {
-			front++;
-		} else if (length > 0 && length <= MAX_NAME && others < LADSPA_MAX_CHANNELS - 2) {
-			*end++ = ' ';
-			end = mempcpy(end, at, length);
-			others++;
-		}
-	}
-	*(front == 2 && others > 0 ? end : layout) = '\0';
-}
-
-static enum flow find_flow(const struct scene *scene)
-{
-	const struct object *stream;
-	bool around = false;
-
-	if (!scene->sink)
-		return FLOW_STOPPED;
-	if (scene->smart && scene->sink->smart_disabled)
-		return FLOW_AROUND;
-	if (!stream_peer(scene->output))
+	if (!graph_trace_first(sink).device && !device->takes_encoded)
 		return FLOW_NO_DEVICE;
-	graph_for_each(stream, scene->graph, KIND_STREAM) {
-		const struct object *peer = stream_peer(stream);
+	if (self->up || sink_is_foreign_smart(sink) || (entry && graph_trace_first(entry).velour))
+		return FLOW_IDLE;
+	return FLOW_AROUND;
+}
 
-		if (stream->state != PW_NODE_STATE_RUNNING || !peer)
-			continue;
-		if (peer == scene->sink && peer->state == PW_NODE_STATE_RUNNING)
-			return FLOW_PLAYING;
-		around |= peer != scene->sink && stream_is_app(stream) && !stream_excluded(stream);
+static void look_at_velour(const struct pipewire *self, const struct node *device,
+                           struct device_view *view)
+{
+	const struct instance *instance = instances_find(&self->instances, device->name);
+	struct node *sink = velour_of(self, device->name);
+
+	if (instance) {
+		view->problem = instance->problem;
+		view->flow = instance->aside ? FLOW_ASIDE : FLOW_STOPPED;
+	} else if (!sink && self->up && find_foreign(&self->registry.graph)) {
+		fault_set(&view->problem, 0,
+		          "the Velour from your own config plays to another device");
+		view->flow = FLOW_ASIDE;
 	}
-	return around || !output_captures(scene) ? FLOW_AROUND : FLOW_IDLE;
+	if (!sink || !sink->controls || self->bypassed)
+		return;
+	snprintf(view->instance, sizeof(view->instance), "%u/%" PRIu64, self->registry.graph.cookie,
+	         sink->object.serial);
+	view->engine = same(node_get(sink, "velour.engine"), ENGINE_NATIVE) ? ENGINE_NATIVE
+	                                                                    : ENGINE_FILTER_CHAIN;
+	view->is_foreign = !sink_is_instance(sink);
+	memcpy(view->values, sink->controls->values, sizeof(view->values));
+	view->rate = find_rate(sink, device);
+	view->flow = idle_flow(self, sink, device);
 }
 
-static void look_at_velour(const struct scene *scene, struct view *view)
+static void adopt(struct pipewire *self)
 {
-	const struct graph *graph = scene->graph;
-	const struct object *sink = scene->sink;
+	struct assignments earlier;
 
-	(void)snprintf(view->instance, sizeof(view->instance), "%u/%.20s", graph->cookie,
-	               or_else(object_get(sink, PW_KEY_OBJECT_SERIAL), ""));
-	view->engine = same(object_get(sink, "velour.engine"), ENGINE_NATIVE) ? ENGINE_NATIVE
-	                                                                      : ENGINE_FILTER_CHAIN;
-	memcpy(view->values, sink->controls.values, sizeof(view->values));
-	view->has_config = true;
-	view->rate = graph->forced_rate ? graph->forced_rate : graph->clock_rate;
-	if (sink->rate && sink->state == PW_NODE_STATE_RUNNING)
-		view->rate = sink->rate;
-}
-
-static bool is_released(const struct pipewire *self, const struct scene *scene)
-{
-	return !(scene->sink && output_captures(scene)) &&
-	       !same(self->graph.default_sink, self->memory.sink);
-}
-
-static bool is_in_motion(struct pipewire *self, const struct scene *scene)
-{
-	bool unsettled = scene->device && !apps_settled(scene);
-
-	if (!unsettled)
-		timer_stop(&self->motion);
-	else if (!self->unsettled)
-		timer_start(&self->motion, MOTION_MSEC);
-	self->unsettled = unsettled;
-	return timer_running(&self->motion) || apps_have_keepsakes(scene->graph);
+	self->adopted = true;
+	assignments_load(&earlier);
+	self->up = earlier.up;
+	instances_adopt(&self->instances, &earlier);
+	assignments_free(&earlier);
 }
 
 static void host_look(struct host *host, struct view *view)
 {
 	struct pipewire *self = from_host(host);
+	const struct graph *graph = &self->registry.graph;
+	const struct node *sink, *default_device = graph_default_device(graph);
 
-	output_observe(&self->memory, &self->graph);
+	if (!self->adopted)
+		adopt(self);
+	graph_for_each_sink(sink, graph) {
+		const struct route *route = sink_route(sink);
+		struct device device;
 
-	struct scene scene = scene_find(&self->graph, &self->memory);
-	bool captures = scene.sink && output_captures(&scene);
+		if (!sink_is_device(sink) && !instances_find(&self->instances, sink->name))
+			continue;
+		device_describe(&device, sink->name, node_get(sink, PW_KEY_NODE_DESCRIPTION),
+		                route ? route->name : NULL, route ? route->description : NULL);
 
-	*view = (struct view){ .flow = find_flow(&scene) };
-	if (scene.sink)
-		look_at_velour(&scene, view);
-	if (scene.device) {
-		describe(scene.device, &view->device);
-		find_layout(scene.device, view->layout);
+		struct device_view *added = view_add(view, &device);
+
+		added->is_default = sink == default_device;
+		look_at_velour(self, sink, added);
 	}
-	if (!graph_first(&self->graph, KIND_FILTERS))
-		COPY_TEXT(view->target, node_name(output_target(&self->memory, &self->graph)));
-	view->unmanaged = !graph_first(&self->graph, KIND_DEFAULTS);
-	view->routed = captures && scene.device;
-	view->in_motion = is_in_motion(self, &scene);
-	view->released = is_released(self, &scene) && !apps_have_keepsakes(&self->graph);
+	flow_complete(view, graph, &host->context->state->apps);
 }
 
-static bool is_as_planned(const struct pipewire *self, const struct scene *scene,
-                          enum intent intent)
+static void write_controls(struct pipewire *self, struct node *sink, const float *values)
 {
-	if (intent == INTENT_RELEASE)
-		return is_released(self, scene);
-	if (intent == INTENT_LEAVE || !graph_first(scene->graph, KIND_SINK))
-		return true;
-	return scene->device && graph_sink_named(scene->graph, scene->graph->default_sink) &&
-	       (!scene->sink || (output_captures(scene) && apps_settled(scene)));
+	registry_set_controls(&self->registry, sink, values);
+	if (sink->written_cpu_nsec == 0)
+		sink->written_cpu_nsec = process_cpu_nsec(node_pid(sink));
 }
 
-static void reset_rechecks(struct pipewire *self)
+static int host_write(struct host *host, const char *node, const float values[VELOUR_N_PARAMS],
+                      UNUSED struct fault *fault)
 {
-	self->rechecks = 0;
-	timer_stop(&self->recheck);
-}
+	struct node *sink = velour_of(from_host(host), node);
 
-/*
- * What is still wrong after a while won't come right by waiting. Either we have missed a change of
- * the default, or WirePlumber 0.5 has linked a stale port after a device changed its channels, and
- * given up. The first pause is the wait; each later one follows a try at a cure.
- */
-static void recheck(struct pipewire *self, const struct scene *scene, enum intent intent)
-{
-	if (is_as_planned(self, scene, intent)) {
-		reset_rechecks(self);
-	} else if (!timer_running(&self->recheck) && self->rechecks <= MAX_RECHECKS) {
-		if (self->rechecks > 0) {
-			output_prompt(scene);
-			graph_reread_defaults(&self->graph);
-		}
-		if (self->rechecks++ < MAX_RECHECKS)
-			timer_start(&self->recheck, (uint64_t)RECHECK_MSEC * self->rechecks);
-	}
-}
-
-/* A smart filter moves only after the default has. If we heard nothing, the news was lost. */
-static void notice_missed_default(struct pipewire *self, const struct scene *scene)
-{
-	if (!scene->smart || !scene->device || scene->device->id == self->last_device_id)
-		return;
-	self->last_device_id = scene->device->id;
-	if (!same(node_name(scene->device), self->graph.default_sink))
-		graph_reread_defaults(&self->graph);
-}
-
-static void host_steer(struct host *host, const struct plan *plan)
-{
-	struct pipewire *self = from_host(host);
-	struct scene scene = scene_find(&self->graph, &self->memory);
-	bool was_default = same(self->graph.configured_sink, self->memory.sink);
-
-	if (plan->intent == INTENT_ROUTE) {
-		apps_route(&scene);
-		/* A stream that is called back in the middle of a move can end up linked twice. */
-		output_route(&self->memory, &scene,
-		             scene.device && !plan->restart_due && !timer_running(&self->motion));
-		mirror_update(&self->mirror, &scene);
-	} else if (plan->intent == INTENT_RELEASE) {
-		output_release(&self->memory, &scene, plan->own_filter);
-		apps_release(&scene);
-		mirror_release(&self->mirror, &scene);
-	} else {
-		self->mirror.past =
-			scene.sink && output_captures(&scene) ? PAST_APPLIED : PAST_NONE;
-		self->unsettled = false;
-		timer_stop(&self->motion);
-	}
-	if (apps_have_keepsakes(&self->graph) && !timer_running(&self->keepsakes))
-		timer_start(&self->keepsakes, KEEPSAKE_STEP_MSEC);
-	if (was_default != same(self->graph.configured_sink, self->memory.sink))
-		reset_rechecks(self);
-	recheck(self, &scene, plan->intent);
-	notice_missed_default(self, &scene);
-}
-
-static int host_write(struct host *host, const float values[VELOUR_N_PARAMS], struct fault *fault)
-{
-	struct pipewire *self = from_host(host);
-	const struct object *sink = scene_find(&self->graph, &self->memory).sink;
-	uint8_t buffer[POD_BYTES];
-	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
-
-	if (!sink)
-		return fault_set(fault, -ESRCH, "Velour has just left PipeWire");
-	pw_node_set_param((struct pw_node *)sink->proxy, SPA_PARAM_Props, 0,
-	                  pod_controls(&builder, sink->controls.prefix, values));
-	graph_sync(&self->graph);
-	mirror_disturb(&self->mirror);
+	/* If it has just gone, the next one starts with the new values. */
+	if (sink && sink->controls)
+		write_controls(from_host(host), sink, values);
+	if (!timer_running(&from_host(host)->answer))
+		timer_start(&from_host(host)->answer, ANSWER_MSEC);
 	return 0;
 }
 
-static int host_each_device(struct host *host, device_visitor *visit, void *data)
+static void assign_foreign(struct node *foreign, struct assignments *assignments)
 {
-	const struct object *sink;
-	struct device device;
-	int res = 0;
+	const struct node *sink, *device = foreign_device(foreign);
 
-	graph_for_each(sink, &from_host(host)->graph, KIND_SINK) {
-		describe(sink, &device);
-		if (res >= 0 && !sink->controls.found && !object_is(sink, KEY_SMART))
-			res = visit(data, &device);
-	}
-	return res;
+	graph_for_each_sink(sink, foreign->object.graph)
+		if (sink_is_device(sink))
+			assignments_add(assignments, sink->name,
+			                sink == device ? foreign->object.serial : 0);
+}
+
+/*
+ * The user may have routed sound into their own Velour, and given it a volume. So it stays where it
+ * is, in bypass, until the next velourd gives it its settings again.
+ */
+static void bypass_foreign(struct pipewire *self, struct node *foreign)
+{
+	float values[VELOUR_N_PARAMS];
+
+	values_clear(values);
+	values[VELOUR_ENABLED] = 0;
+	write_controls(self, foreign, values);
+	self->bypassed = true;
+	unlink(runtime_path(RUNTIME_CONFIGURED).text);
+}
+
+static void host_reconcile(struct host *host, const struct desired *desired,
+                           struct progress *progress)
+{
+	struct pipewire *self = from_host(host);
+	const struct graph *graph = &self->registry.graph;
+	struct node *foreign = find_foreign(graph);
+	bool up = desired->intent == INTENT_UP;
+	struct assignments assignments = {
+		.up = up,
+		.attenuates = desired->attenuates ||
+		              (desired->config && config_has_graph(desired->config)),
+		.apps = host->context->state->apps,
+	};
+
+	progress->settled = true;
+	self->bypassed &= !up;
+	if (!up && !self->up && !self->instances.first && instances_retire(&self->instances, false))
+		return;
+	/* A WirePlumber 0.4 that starts beside a node that is already set up links nothing at all.
+	 */
+	if (up && !foreign && desired->config && graph->stores[STORE_DEFAULT])
+		instances_reconcile(&self->instances, desired, &assignments, progress);
+	else
+		instances_clear(&self->instances);
+	if (up && foreign)
+		assign_foreign(foreign, &assignments);
+
+	bool router_done = router_assign(&self->router, &assignments);
+
+	free(assignments.list);
+	progress->settled &= instances_retire(&self->instances, router_done);
+	progress->settled &= router_done || self->router.failure.text[0];
+	if (self->router.failure.text[0])
+		progress->failure = self->router.failure;
+	self->up = up || !progress->settled;
+	if (self->up)
+		return;
+	router_dismiss(&self->router);
+	if (foreign)
+		bypass_foreign(self, foreign);
 }
 
 static int host_each_app(struct host *host, app_visitor *visit, void *data)
 {
-	const struct object *stream;
-	int res = 0;
-
-	graph_for_each(stream, &from_host(host)->graph, KIND_STREAM) {
-		const struct object *peer = stream_peer(stream);
-		struct app app = {
-			.name = stream_app_name(stream),
-			.excluded = stream_excluded(stream),
-			.through = peer && peer->controls.found,
-		};
-
-		if (res >= 0 && stream_is_app(stream))
-			res = visit(data, &app);
-	}
-	return res;
+	return flow_each_app(&from_host(host)->registry.graph, &host->context->state->apps, visit,
+	                     data);
 }
 
-static int host_lease_meters(struct host *host)
+static bool is_meters_of(const struct node *node, const struct node *sink)
 {
-	const struct object *node = graph_first(&from_host(host)->graph, KIND_METERS);
+	size_t length = strlen(sink->name);
+
+	return strncmp(node->name, sink->name, length) == 0 &&
+	       same(node->name + length, METERS_NODE_SUFFIX);
+}
+
+static int host_lease_meters(struct host *host, const char *device)
+{
+	const struct node *node, *sink = velour_of(from_host(host), device);
 	uint8_t buffer[NAME_BYTES];
 	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
 
-	if (!node)
-		return -ENOTSUP;
-	pw_node_set_param((struct pw_node *)node->proxy, SPA_PARAM_Props, 0,
-	                  pod_switch(&builder, METERS_WATCH, true));
-	return 0;
+	graph_for_each_node(node, &from_host(host)->registry.graph) {
+		if (!sink || !is_meters_of(node, sink))
+			continue;
+		pw_node_set_param((struct pw_node *)node->object.proxy, SPA_PARAM_Props, 0,
+		                  pod_switch(&builder, METERS_WATCH, true));
+		return 0;
+	}
+	return -ENOTSUP;
+}
+
+static void on_meters(void *data, const struct node *node, const struct spa_pod *props)
+{
+	const struct pipewire *self = data;
+	const struct context *context = self->host.context;
+	const struct node *device;
+	struct props_reader reader = props_open(props);
+	struct prop items[MAX_METERS];
+	struct meter meters[MAX_METERS];
+	size_t count = 0;
+
+	while (count < MAX_METERS && props_next(&reader, &items[count])) {
+		const struct prop *item = &items[count];
+
+		if (item->curve)
+			meters[count++] = (struct meter){ item->name, item->curve, item->count };
+		else if (!isnan(item->number) && !same(item->name, METERS_WATCH))
+			meters[count++] = (struct meter){ item->name, &item->number, 1 };
+	}
+	graph_for_each_sink(device, &self->registry.graph) {
+		const struct node *sink = velour_of(self, device->name);
+
+		if (count > 0 && sink && is_meters_of(node, sink))
+			context->meters(context->data, device->name, meters, count);
+	}
+}
+
+/* An instance that has not even woken for a write has frozen. */
+static void on_no_answer(void *data)
+{
+	const struct pipewire *self = data;
+	const struct node *sink;
+
+	graph_for_each_sink(sink, &self->registry.graph)
+		if (sink_is_instance(sink) && sink->written_cpu_nsec != 0 &&
+		    sink->written_cpu_nsec == process_cpu_nsec(node_pid(sink)))
+			process_kill(node_pid(sink));
+}
+
+/*
+ * PipeWire tells no one else of a change to metadata that comes while some client is binding it. If
+ * that client quits midway, this lasts until the session manager restarts. It shows when a stream
+ * that has no target is linked to a device other than the one that we take for the default.
+ */
+static void doubt_default(struct pipewire *self, const struct link *link)
+{
+	const struct node *stream = link->node[SPA_DIRECTION_OUTPUT];
+
+	if (link_by_session(link) && stream->role == NODE_PLAYBACK && !stream_own_target(stream) &&
+	    graph_trace_first(link->node[SPA_DIRECTION_INPUT]).device !=
+	            graph_default_device(&self->registry.graph))
+		timer_start(&self->reread, REREAD_MSEC);
+}
+
+static void on_reread(void *data)
+{
+	registry_reread(&((struct pipewire *)data)->registry, STORE_DEFAULT);
+}
+
+static void on_added(void *data, struct object *object)
+{
+	struct pipewire *self = data;
+
+	router_notice(&self->router, object);
+	if (object->kind == OBJECT_LINK && self->registry.known)
+		doubt_default(self, (const struct link *)object);
+}
+
+static void on_lost(void *data)
+{
+	struct pipewire *self = data;
+
+	graph_kill_instances(&self->registry.graph);
+	instances_clear(&self->instances);
+}
+
+static void on_changed(void *data)
+{
+	struct pipewire *self = data;
+	struct node *sink;
+
+	if (!self->registry.requesting && timer_running(&self->answer)) {
+		timer_stop(&self->answer);
+		graph_for_each_sink(sink, &self->registry.graph)
+			sink->written_cpu_nsec = 0;
+	}
+	self->host.context->changed(self->host.context->data);
 }
 
 static void host_free(struct host *host)
 {
 	struct pipewire *self = from_host(host);
 
-	graph_disconnect(&self->graph);
-	timer_free(&self->mirror.timer);
-	timer_free(&self->motion);
-	timer_free(&self->keepsakes);
-	timer_free(&self->recheck);
-	sd_event_source_disable_unref(self->source);
-	if (self->context)
-		pw_context_destroy(self->context);
-	if (self->loop) {
-		pw_loop_leave(self->loop);
-		pw_loop_destroy(self->loop);
-	}
+	instances_free(&self->instances);
+	router_free(&self->router);
+	timer_free(&self->answer);
+	timer_free(&self->reread);
+	registry_free(&self->registry);
 	free(self);
-	pw_deinit();
 }
 
-/* A client's usual config loads audio and real-time modules that a controller has no use for. */
-static int open_library(struct pipewire *self)
-{
-	pw_init(NULL, NULL);
-	if (!getenv("PIPEWIRE_DEBUG"))
-		pw_log_set_level(SPA_LOG_LEVEL_ERROR);
-	self->loop = pw_loop_new(NULL);
-	if (!self->loop)
-		return -errno;
-	pw_loop_enter(self->loop);
-	self->context = pw_context_new(
-		self->loop,
-		pw_properties_new(PW_KEY_CONFIG_NAME, "null", "support.dbus", "false", NULL), 0);
-	if (!self->context ||
-	    !pw_context_load_module(self->context, "libpipewire-module-protocol-native", NULL,
-	                            NULL) ||
-	    !pw_context_load_module(self->context, "libpipewire-module-metadata", NULL, NULL))
-		return -ENOENT;
-	return 0;
-}
-
-struct host *pipewire_host_new(const struct host_context *context)
+struct host *pipewire_host_new(const struct context *context)
 {
 	static const struct host_ops ops = {
 		.name = "pipewire",
-		.needs_filter = true,
+		.needs_config = true,
 		.diverts_apps = true,
 		.connect = host_connect,
 		.status = host_status,
 		.look = host_look,
-		.steer = host_steer,
+		.reconcile = host_reconcile,
 		.write = host_write,
-		.each_device = host_each_device,
 		.each_app = host_each_app,
 		.lease_meters = host_lease_meters,
 		.free = host_free,
 	};
-	struct pipewire *self = calloc(1, sizeof(*self));
+	static const struct registry_events events = {
+		.changed = on_changed,
+		.added = on_added,
+		.lost = on_lost,
+		.meters = on_meters,
+	};
+	struct pipewire *self = must(calloc(1, sizeof(*self)));
 
-	if (!self)
-		return NULL;
-	self->host = (struct host){ &ops, *context };
-	self->mirror.past = PAST_MIRRORED;
-	COPY_TEXT(self->memory.sink, "velour");
-
-	/* The server's news goes before calls, so that an answer knows of every earlier change. */
-	if (open_library(self) < 0 ||
-	    timer_init(&self->mirror.timer, context->loop, notify, self) < 0 ||
-	    timer_init(&self->motion, context->loop, notify, self) < 0 ||
-	    timer_init(&self->keepsakes, context->loop, step_keepsakes, self) < 0 ||
-	    timer_init(&self->recheck, context->loop, notify, self) < 0 ||
-	    sd_event_add_io(context->loop, &self->source, pw_loop_get_fd(self->loop), EPOLLIN,
-	                    on_readable, self) < 0 ||
-	    sd_event_source_set_priority(self->source, SD_EVENT_PRIORITY_IMPORTANT) < 0) {
+	self->host = (struct host){ &ops, context };
+	if (registry_init(&self->registry, context->loop, &events, self) < 0 ||
+	    instances_init(&self->instances, &self->registry, context) < 0 ||
+	    router_init(&self->router, &self->registry, context) < 0 ||
+	    timer_init(&self->answer, context->loop, on_no_answer, self) < 0 ||
+	    timer_init(&self->reread, context->loop, on_reread, self) < 0) {
 		host_free(&self->host);
 		return NULL;
 	}

@@ -3,6 +3,8 @@
  * PulseAudio as a host. Velour is a LADSPA sink inside the server, and the default sink. It shares
  * its device's volume by nature, but not its mute.
  */
+#include "ctl/daemon/pulse/host.h"
+
 #include <errno.h>
 
 #include "ctl/common/names.h"
@@ -100,7 +102,7 @@ static bool read_controls(struct pulse *self, const struct pulse_sink *sink)
 		return false;
 	}
 	values_clear(self->values);
-	if (self->peer || ladspa_connect(self->host.context.bus, &self->peer, &self->failure) >= 0)
+	if (self->peer || ladspa_connect(self->host.context->bus, &self->peer, &self->failure) >= 0)
 		ladspa_read(self->peer, sink->index, self->values, &self->failure);
 	self->read_sink = sink->index;
 	return true;
@@ -130,19 +132,20 @@ static void host_look(struct host *host, struct view *view)
 		forget_server(self);
 	self->cookie = self->survey.cookie;
 
-	*view = (struct view){ .released = !is_default(self, scene.sink) };
-	if (scene.device)
-		view->device = scene.device->device;
-	if (scene.sink && read_controls(self, scene.sink)) {
-		snprintf(view->instance, sizeof(view->instance), "%u/%u", self->cookie,
-		         scene.sink->index);
-		memcpy(view->values, self->values, sizeof(view->values));
-		view->engine = "ladspa-sink";
-		view->rate = scene.sink->rate;
-		view->flow = find_flow(self, &scene);
-		view->routed = is_default(self, scene.sink) && scene.device;
-	}
-	view->failure = self->failure;
+	for (const struct pulse_sink *sink = self->survey.sinks; sink; sink = sink->next)
+		if (!sink->is_velour)
+			view_add(view, &sink->device)->is_default = sink == scene.device;
+
+	struct device_view *device = scene.device ? view_find(view, scene.device->name) : NULL;
+
+	if (!device || !scene.sink || !read_controls(self, scene.sink))
+		return;
+	snprintf(device->instance, sizeof(device->instance), "%u/%u", self->cookie,
+	         scene.sink->index);
+	memcpy(device->values, self->values, sizeof(device->values));
+	device->engine = "ladspa-sink";
+	device->rate = scene.sink->rate;
+	device->flow = find_flow(self, &scene);
 }
 
 static void on_loaded(UNUSED pa_context *pulse, uint32_t module, void *data)
@@ -204,12 +207,12 @@ static void share_mute(struct pulse *self, const struct scene *scene)
 		                                            self->mute, NULL, NULL));
 }
 
-static void choose(const struct host_context *context, const char *name)
+static void choose(const struct context *context, const char *name)
 {
 	if (same(or_else(context->state->output, ""), or_else(name, "")))
 		return;
 	state_set_text(&context->state->output, name);
-	context->events->state_changed(context->data);
+	context->state_changed(context->data);
 }
 
 static void on_moved(UNUSED pa_context *pulse, int success, void *data)
@@ -222,7 +225,7 @@ static void on_moved(UNUSED pa_context *pulse, int success, void *data)
 static void route(struct pulse *self, const struct scene *scene)
 {
 	struct survey *survey = &self->survey;
-	struct host_context *context = &self->host.context;
+	const struct context *context = self->host.context;
 
 	if (!is_default(self, scene->sink))
 		choose(context, survey->default_sink);
@@ -237,7 +240,7 @@ static void route(struct pulse *self, const struct scene *scene)
 	} else if (device != scene->device) {
 		survey_await(survey, pa_context_move_sink_input_by_index(
 					     survey->pulse, scene->output->index, device->index,
-					     on_moved, context));
+					     on_moved, (void *)context));
 	} else {
 		share_mute(self, scene);
 		if (!is_default(self, scene->sink))
@@ -245,25 +248,31 @@ static void route(struct pulse *self, const struct scene *scene)
 	}
 }
 
-static void host_steer(struct host *host, const struct plan *plan)
+static void host_reconcile(struct host *host, const struct desired *desired,
+                           struct progress *progress)
 {
 	struct pulse *self = from_host(host);
 	struct scene scene = scene_find(&self->survey);
+	bool up = desired->intent == INTENT_UP;
 
-	if (plan->intent == INTENT_RELEASE && scene.sink) {
+	progress->settled = desired->intent == INTENT_LEAVE || up == is_default(self, scene.sink);
+	progress->failure = self->failure;
+	if (desired->intent == INTENT_DOWN && scene.sink) {
 		if (scene.device)
 			share_mute(self, &scene);
 		leave(self, &scene, scene.device);
-		choose(&host->context, NULL);
-	} else if (plan->intent == INTENT_ROUTE && scene.device && !self->failure.text[0]) {
+		choose(host->context, NULL);
+	} else if (up && scene.device && !self->failure.text[0]) {
 		if (scene.sink)
 			route(self, &scene);
 		else
-			load(self, scene.device, plan->values);
+			load(self, scene.device,
+			     desired->values_for(desired->data, scene.device->name));
 	}
 }
 
-static int host_write(struct host *host, const float values[VELOUR_N_PARAMS], struct fault *fault)
+static int host_write(struct host *host, UNUSED const char *node,
+                      const float values[VELOUR_N_PARAMS], struct fault *fault)
 {
 	struct pulse *self = from_host(host);
 	float all[VELOUR_N_PARAMS];
@@ -280,26 +289,24 @@ static int host_write(struct host *host, const float values[VELOUR_N_PARAMS], st
 	return res;
 }
 
-static int host_each_device(struct host *host, device_visitor *visit, void *data)
-{
-	int res = 0;
-
-	for (const struct pulse_sink *sink = from_host(host)->survey.sinks; sink; sink = sink->next)
-		if (res >= 0 && !sink->is_velour)
-			res = visit(data, &sink->device);
-	return res;
-}
-
 static int host_each_app(struct host *host, app_visitor *visit, void *data)
 {
 	const struct survey *survey = &from_host(host)->survey;
 	const struct pulse_sink *sink = scene_find(survey).sink;
 	int res = 0;
 
-	for (const struct pulse_stream *stream = survey->streams; stream; stream = stream->next)
+	for (const struct pulse_stream *stream = survey->streams; stream; stream = stream->next) {
+		bool through = sink && stream->sink == sink->index;
+		struct app app = {
+			.name = stream->name,
+			.through = through,
+			.reason = through ? NULL : "it has a device of its own",
+			.misrouted = !through,
+		};
+
 		if (res >= 0 && stream->is_app)
-			res = visit(data, &(struct app){ stream->name, false,
-			                                 sink && stream->sink == sink->index });
+			res = visit(data, &app);
+	}
 	return res;
 }
 
@@ -312,16 +319,15 @@ static void host_free(struct host *host)
 	free(self);
 }
 
-struct host *pulse_host_new(const struct host_context *context)
+struct host *pulse_host_new(const struct context *context)
 {
 	static const struct host_ops ops = {
 		.name = "pulseaudio",
 		.connect = host_connect,
 		.status = host_status,
 		.look = host_look,
-		.steer = host_steer,
+		.reconcile = host_reconcile,
 		.write = host_write,
-		.each_device = host_each_device,
 		.each_app = host_each_app,
 		.free = host_free,
 	};
@@ -329,9 +335,9 @@ struct host *pulse_host_new(const struct host_context *context)
 
 	if (!self)
 		return NULL;
-	self->host = (struct host){ &ops, *context };
+	self->host = (struct host){ &ops, context };
 	forget_server(self);
-	if (survey_init(&self->survey, &self->host.context) < 0) {
+	if (survey_init(&self->survey, context) < 0) {
 		free(self);
 		return NULL;
 	}

@@ -139,7 +139,7 @@ static void on_notice(void *data)
 		renew(survey);
 	else if (state == PA_CONTEXT_READY && survey->requests == 0)
 		survey->known = true;
-	survey->context->events->changed(survey->context->data);
+	survey->context->changed(survey->context->data);
 }
 
 static void on_change(UNUSED pa_context *pulse, UNUSED pa_subscription_event_type_t type,
@@ -181,7 +181,7 @@ enum host_status survey_status(const struct survey *survey)
 	return survey->requests > 0 || survey->stale ? HOST_BUSY : HOST_READY;
 }
 
-int survey_init(struct survey *survey, const struct host_context *context)
+int survey_init(struct survey *survey, const struct context *context)
 {
 	*survey = (struct survey){ .context = context, .api = pulse_loop_api(context->loop) };
 	return timer_init(&survey->notice, context->loop, on_notice, survey);

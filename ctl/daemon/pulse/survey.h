@@ -5,8 +5,8 @@
 
 #include <pulse/pulseaudio.h>
 
+#include "ctl/common/timer.h"
 #include "ctl/daemon/host.h"
-#include "ctl/daemon/timer.h"
 
 struct pulse_sink {
 	struct pulse_sink *next;
@@ -26,7 +26,7 @@ struct pulse_stream {
 };
 
 struct survey {
-	const struct host_context *context;
+	const struct context *context;
 	pa_mainloop_api api;
 	pa_context *pulse; /* NULL without a connection */
 	struct timer notice;
@@ -39,7 +39,7 @@ struct survey {
 	struct pulse_stream *streams;
 };
 
-int survey_init(struct survey *survey, const struct host_context *context);
+int survey_init(struct survey *survey, const struct context *context);
 void survey_free(struct survey *survey);
 
 /* The connection ends by itself if the server is PipeWire's stand-in for PulseAudio. */

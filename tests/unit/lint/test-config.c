@@ -73,8 +73,6 @@ static void a_good_config_gives_its_values(void **state)
 	assert_int_equal(report.n_findings, 0);
 	assert_true(report.standalone && report.engine == CONFIG_FILTER_CHAIN);
 	assert_true(report.values[VELOUR_BASS_GAIN] == 6 && isnan(report.values[VELOUR_ROOM_MIX]));
-	assert_memory_equal(sample + report.spans.label.start, "velour\n ", 8);
-	assert_memory_equal(sample + report.spans.outputs.end - 5, "_r\" ] }", 7);
 
 	check_edited(native, "", "");
 	assert_int_equal(report.n_findings, 0);

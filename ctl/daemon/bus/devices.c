@@ -1,0 +1,168 @@
+/* SPDX-License-Identifier: MIT */
+/* The methods for devices, and for giving one a preset. */
+#include "base/text.h"
+#include "ctl/common/util.h"
+#include "ctl/daemon/bus/members.h"
+#include "ctl/daemon/bus/request.h"
+#include "settings/value.h"
+
+static const struct output *output_with_id(const struct service *service, const char *id)
+{
+	outputs_for_each(output, &service->outputs)
+		if (same(output->view.device.id, id))
+			return output;
+	return NULL;
+}
+
+/* `output` is NULL for a device that isn't plugged in. */
+static int append_device(struct request *request, const char *id, const struct output *output)
+{
+	const struct device_rule *rule = state_find_device(&request->service->state, id);
+	char shown[NAME_BYTES];
+
+	COPY_TEXT(shown, id);
+	text_clean(shown);
+	/* clang-format off */
+	return sd_bus_message_append(request->reply, "a{sv}", 8,
+		"id", "s", shown,
+		"description", "s", output ? output->view.device.description : "",
+		"preset", "s", rule ? or_else(rule->bound, "") : "",
+		"own_settings", "b", rule != NULL,
+		"present", "b", output != NULL,
+		"in_use", "b", output && output->view.is_default,
+		"flow", "s", flow_name(output ? output->view.flow : FLOW_STOPPED),
+		"problem", "s", output ? output->view.problem.text : "");
+	/* clang-format on */
+}
+
+METHOD(list_devices)
+{
+	const struct service *service = request->service;
+	const struct state *state = &service->state;
+	int res = sd_bus_message_open_container(request->reply, 'a', "a{sv}");
+
+	outputs_for_each(output, &service->outputs)
+		if (res >= 0)
+			res = append_device(request, output->view.device.id, output);
+	for (size_t i = 0; res >= 0 && i < state->n_devices; i++)
+		if (!output_with_id(service, state->devices[i].id))
+			res = append_device(request, state->devices[i].id, NULL);
+	return res < 0 ? res : sd_bus_message_close_container(request->reply);
+}
+
+/* Takes an id, a node's name, or a description that only one device has. */
+static int find_output(struct request *request, const char *name, const struct output **found)
+{
+	const struct service *service = request->service;
+	unsigned matches = 0;
+
+	*found = output_with_id(service, name);
+	if (!*found)
+		*found = outputs_find(&service->outputs, name);
+	if (*found)
+		return 0;
+	outputs_for_each(output, &service->outputs) {
+		if (text_same(output->view.device.description, name)) {
+			*found = output;
+			matches++;
+		}
+	}
+	if (matches == 1)
+		return 0;
+	if (state_find_device(&service->state, name))
+		return fault_set(&request->fault, -ENODEV,
+		                 "the device \"%.200s\" is not plugged in", name);
+	return fault_set(&request->fault, -EINVAL,
+	                 "%s device \"%.200s\"; `velourctl device list` shows their ids",
+	                 matches ? "ambiguous" : "unknown", name);
+}
+
+METHOD(find_device)
+{
+	const struct output *output;
+	const char *name;
+	int res;
+
+	if ((res = sd_bus_message_read(request->call, "s", &name)) < 0 ||
+	    (res = service_need_server(request->service, &request->fault)) < 0 ||
+	    (res = find_output(request, name, &output)) < 0)
+		return res;
+	return sd_bus_message_append(request->reply, "o",
+	                             object_path(output->view.device.node).text);
+}
+
+/* "" stands for the object's own device. One that is unplugged will do, if it has a rule. */
+static int read_device(struct request *request, const char **id)
+{
+	const struct output *output = request->target.output;
+	int res = sd_bus_message_read(request->call, "s", id);
+
+	if (res < 0 || state_find_device(&request->service->state, *id))
+		return res;
+	res = (*id)[0] ? find_output(request, *id, &output)
+	               : service_need_server(request->service, &request->fault);
+	if (res < 0)
+		return res;
+	*id = output->view.device.id;
+	return (*id)[0] ? 0 : fault_set(&request->fault, -ENODEV, "no output device is in use");
+}
+
+static int apply_rules(struct request *request)
+{
+	struct service *service = request->service;
+	int res = outputs_reload(&service->outputs, &request->fault);
+
+	request->goal = service->host ? GOAL_APPLIED : GOAL_NONE;
+	return res < 0 ? res : store_save_now(&service->store, &request->fault);
+}
+
+METHOD(bind_device)
+{
+	const char *name, *id;
+	struct preset preset;
+	int res;
+
+	if ((res = sd_bus_message_read(request->call, "s", &name)) < 0 ||
+	    (res = as_bad_name(preset_load(name, &preset, &request->fault))) < 0 ||
+	    (res = read_device(request, &id)) < 0)
+		return res;
+
+	struct device_rule *rule = state_add_device(&request->service->state, id);
+
+	if (!rule || state_set_text(&rule->bound, name) < 0)
+		return -ENOMEM;
+	state_set_text(&rule->profile.preset, NULL);
+	values_clear(rule->profile.values);
+	return apply_rules(request);
+}
+
+METHOD(unbind_device)
+{
+	struct state *state = &request->service->state;
+	const char *id;
+	int res = read_device(request, &id);
+	struct device_rule *rule = res < 0 ? NULL : state_find_device(state, id);
+
+	if (!rule)
+		return res;
+	state_remove_device(state, rule);
+	return apply_rules(request);
+}
+
+int devices_add(struct interface *interface)
+{
+	static const sd_bus_vtable vtable[] = {
+		SD_BUS_VTABLE_START(0),
+		SD_BUS_METHOD_WITH_ARGS("ListDevices", SD_BUS_NO_ARGS,
+		                        SD_BUS_RESULT("aa{sv}", devices), list_devices, 0),
+		SD_BUS_METHOD_WITH_ARGS("FindDevice", SD_BUS_ARGS("s", device),
+		                        SD_BUS_RESULT("o", object), find_device, 0),
+		SD_BUS_METHOD_WITH_ARGS("BindDevice", SD_BUS_ARGS("s", preset, "s", device),
+		                        SD_BUS_NO_RESULT, bind_device, 0),
+		SD_BUS_METHOD_WITH_ARGS("UnbindDevice", SD_BUS_ARGS("s", device), SD_BUS_NO_RESULT,
+		                        unbind_device, 0),
+		SD_BUS_VTABLE_END,
+	};
+
+	return interface_add(interface, vtable);
+}

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/daemon/pipewire/flow.h"
+
+#include "ctl/common/util.h"
+#include "ctl/graph/topology.h"
+
+static bool is_jack_client(const struct node *node)
+{
+	return same(node_get(node, PW_KEY_CLIENT_API), "jack");
+}
+
+/* The output of a filter has a group. A JACK client counts once it is linked to something. */
+static bool is_app(const struct node *node)
+{
+	if (is_jack_client(node))
+		return !spa_list_is_empty(&node->links[SPA_DIRECTION_OUTPUT]);
+	return node->role == NODE_PLAYBACK && node->described && !node->group;
+}
+
+struct tally {
+	struct view *view;
+	bool bypasses; /* the app is meant to go around Velour */
+};
+
+static void count_trace(void *data, const struct trace *trace)
+{
+	const struct tally *tally = data;
+	struct device_view *device = view_find(tally->view, trace->device->name);
+
+	if (!device || device->flow < FLOW_AROUND)
+		return;
+	if (trace->velour)
+		device->flow = FLOW_PLAYING;
+	else if (device->flow == FLOW_IDLE && !tally->bypasses)
+		device->flow = FLOW_AROUND;
+}
+
+static const char *find_effects_program(const struct graph *graph)
+{
+	const struct node *sink;
+
+	graph_for_each_sink(sink, graph)
+		if (sink_effects_program(sink))
+			return sink_effects_program(sink);
+	return NULL;
+}
+
+void flow_complete(struct view *view, const struct graph *graph, const struct app_rules *rules)
+{
+	const char *program = find_effects_program(graph);
+	struct node *node;
+
+	graph_for_each_node(node, graph)
+		if (node->state == PW_NODE_STATE_RUNNING && is_app(node))
+			graph_trace(
+				node, count_trace,
+				&(struct tally){ view, stream_bypass_reason(node, rules) != NULL });
+
+	for (struct device_view *device = view->devices; device < view->devices + view->count;
+	     device++) {
+		if (!program || !device->is_default || device->flow < FLOW_AROUND)
+			continue;
+		fault_set(
+			&device->problem, 0,
+			"%s is running, and Velour steps aside for the apps that it takes; quit it "
+			"to hear Velour",
+			program);
+		if (device->flow != FLOW_PLAYING)
+			device->flow = FLOW_ASIDE;
+	}
+}
+
+static void explain(struct app *app, const struct node *node, const struct trace *trace,
+                    const struct app_rules *rules, struct fault *text)
+{
+	const char *program = trace->filter ? sink_effects_program(trace->filter) : NULL;
+	const char *bypass = stream_bypass_reason(node, rules);
+
+	if (app->through) {
+		if (bypass && trace->filter)
+			app->reason = "another filter mixes it with other apps first";
+		return;
+	}
+	if (bypass) {
+		app->reason = bypass;
+	} else if (program) {
+		fault_set(text, 0, "it plays through %s", program);
+		app->reason = text->text;
+	} else if (!trace->device) {
+		app->reason = "it is linked to no device";
+	} else if (!node_flag(node, PW_KEY_NODE_AUTOCONNECT) || is_jack_client(node)) {
+		app->reason = "it was linked to its device by hand";
+	} else {
+		app->reason = "its device has no Velour";
+		app->misrouted = true;
+	}
+}
+
+int flow_each_app(const struct graph *graph, const struct app_rules *rules, app_visitor *visit,
+                  void *data)
+{
+	struct node *node;
+
+	graph_for_each_node(node, graph) {
+		if (!is_app(node))
+			continue;
+
+		struct trace trace = graph_trace_first(node);
+		struct app app = {
+			.name = or_else(node_get(node, PW_KEY_APP_NAME), node->name),
+			.excluded = stream_is_excluded(node, rules),
+			.through = trace.velour,
+		};
+		struct fault text;
+
+		explain(&app, node, &trace, rules, &text);
+
+		int res = visit(data, &app);
+
+		if (res < 0)
+			return res;
+	}
+	return 0;
+}

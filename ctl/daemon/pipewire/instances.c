@@ -1,0 +1,374 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/daemon/pipewire/instances.h"
+
+#include <math.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "ctl/common/paths.h"
+#include "ctl/common/process.h"
+#include "ctl/common/util.h"
+#include "ctl/daemon/pipewire/recipe.h"
+#include "ctl/graph/topology.h"
+
+#define START_MSEC 5000
+/* A process that lasts less than this has failed, and each further try waits longer. */
+#define SHORT_LIFE_USEC (2 * USEC_PER_SEC)
+#define RETRY_STEP_MSEC 100
+#define MAX_FAILURES 5
+/* WirePlumber waits 2 s for a Bluetooth device that changes its profile. */
+#define ABSENCE_MSEC 3000
+/* How long streams are given to leave an instance that has been replaced. */
+#define RETIRE_MSEC 2500
+
+/* Whether less than `msec` has passed since then. If so, all is looked at again when it has. */
+static bool within(struct instances *instances, uint64_t since_usec, uint64_t msec)
+{
+	uint64_t now = timer_now_usec(), end = since_usec + msec * USEC_PER_MSEC;
+
+	if (now >= end)
+		return false;
+	if (!timer_running(&instances->timer) || end < instances->wake_usec) {
+		instances->wake_usec = end;
+		timer_start(&instances->timer, (end - now) / USEC_PER_MSEC + 1);
+	}
+	return true;
+}
+
+const struct instance *instances_find(const struct instances *instances, const char *device)
+{
+	const struct instance *instance = instances->first;
+
+	while (instance && !same(instance->device, device))
+		instance = instance->next;
+	return instance;
+}
+
+static struct instance *instance_for(struct instances *instances, const char *device)
+{
+	struct instance **at = &instances->first;
+
+	while (*at && !same((*at)->device, device))
+		at = &(*at)->next;
+	if (!*at) {
+		*at = must(calloc(1, sizeof(**at)));
+		COPY_TEXT((*at)->device, device);
+	}
+	return *at;
+}
+
+struct node *instances_sink(const struct instances *instances, const char *device)
+{
+	const struct instance *instance = instances_find(instances, device);
+
+	return instance ? graph_sink_by_serial(&instances->registry->graph, instance->sink) : NULL;
+}
+
+static uint64_t recipe_of(const struct node *sink)
+{
+	return pw_properties_get_uint64(sink->object.props, KEY_RECIPE, 0);
+}
+
+void instances_adopt(struct instances *instances, const struct assignments *assignments)
+{
+	const struct graph *graph = &instances->registry->graph;
+
+	for (size_t i = 0; assignments->cookie == graph->cookie && i < assignments->count; i++) {
+		const struct node *sink = graph_sink_by_serial(graph, assignments->list[i].sink);
+
+		if (sink && sink_is_instance(sink))
+			instance_for(instances, assignments->list[i].device)->sink =
+				sink->object.serial;
+	}
+}
+
+static struct path config_name(const struct instance *instance)
+{
+	struct path name = path_of("device-%.200s.conf", instance->device);
+
+	for (char *slash; (slash = strchr(name.text, '/'));)
+		*slash = '_';
+	return name;
+}
+
+static void count_failure(struct instance *instance, const char *what)
+{
+	log_debug("the instance for %s %s", instance->device, what);
+	child_kill(&instance->starting);
+	instance->retry_usec = timer_now_usec();
+	if (++instance->failures < MAX_FAILURES)
+		return;
+	fault_set(&instance->problem, 0,
+	          "the filter keeps stopping; see %s or `journalctl --user -u " UNIT_SERVICE "`",
+	          runtime_path(RUNTIME_LOG).text);
+	log_fault(&instance->problem);
+}
+
+static void start(struct instance *instance, const struct recipe *recipe, const float *values)
+{
+	AUTO_FREE char *text = recipe_format(recipe, values);
+	struct path name = config_name(instance), path = runtime_path(name.text);
+	struct path library =
+		engine_library(recipe->graph == GRAPH_NATIVE ? ENGINE_NATIVE : ENGINE_FILTER_CHAIN);
+	struct fault *fault = &instance->problem;
+
+	log_debug("start an instance for %s, with %u channels", instance->device,
+	          recipe->layout.count);
+	instance->started_usec = timer_now_usec();
+	if (access(library.text, R_OK) < 0)
+		fault_set(fault, 0, "plugin not found: %s is missing; install Velour again",
+		          library.text);
+	else if (runtime_write(name.text, text, fault) >= 0 &&
+	         child_start(&instance->starting, (char *[]){ "pipewire", "-c", path.text, NULL },
+	                     -1, fault) >= 0)
+		return;
+	log_fault(fault);
+	instance->failures = MAX_FAILURES;
+}
+
+static struct node *starting_sink(const struct graph *graph, const struct instance *instance)
+{
+	struct node *sink;
+
+	graph_for_each_sink(sink, graph)
+		if (instance->starting.pid && sink_is_instance(sink) &&
+		    node_pid(sink) == instance->starting.pid)
+			return sink;
+	return NULL;
+}
+
+static bool is_at_full_volume(const struct node *node)
+{
+	return node->volume_known && !node->volume_changed && !node->muted;
+}
+
+/* The values may have changed since its config was written. */
+static bool make_ready(struct registry *registry, const struct node *sink, const float *values)
+{
+	const struct node *output = filter_member(sink, NODE_PLAYBACK);
+	float changes[VELOUR_N_PARAMS];
+	bool any = false;
+
+	if (!output || !sink->controls || !is_at_full_volume(sink) || !is_at_full_volume(output) ||
+	    node_count_ports(sink, SPA_DIRECTION_INPUT) == 0 ||
+	    node_count_ports(output, SPA_DIRECTION_OUTPUT) == 0)
+		return false;
+	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
+		changes[id] = values[id] == sink->controls->values[id] ? NAN : values[id];
+		any |= !isnan(changes[id]);
+	}
+	if (any)
+		registry_set_controls(registry, sink, changes);
+	return true;
+}
+
+static void watch_start(struct instances *instances, struct instance *instance, const float *values)
+{
+	const struct node *sink = starting_sink(&instances->registry->graph, instance);
+
+	if (sink && make_ready(instances->registry, sink, values)) {
+		log_debug("assign %s to %s", sink->name, instance->device);
+		instance->sink = sink->object.serial;
+		child_release(&instance->starting);
+	} else if (instance->starting.ended) {
+		count_failure(instance, "ended as it started");
+	} else if (!within(instances, instance->started_usec, START_MSEC)) {
+		count_failure(instance, "did not start in time");
+	}
+}
+
+/* Returns whether the device has the instance that the recipe asks for, or never will. */
+static bool run_recipe(struct instances *instances, struct instance *instance,
+                       const struct recipe *recipe, const float *values)
+{
+	const struct node *sink = instances_sink(instances, instance->device);
+
+	if (instance->recipe != recipe->fingerprint) {
+		child_kill(&instance->starting);
+		instance->recipe = recipe->fingerprint;
+		instance->failures = 0;
+		instance->problem.text[0] = '\0';
+	}
+	if (instance->sink && !sink) {
+		if (timer_now_usec() - instance->started_usec > SHORT_LIFE_USEC)
+			instance->failures = 0;
+		instance->sink = 0;
+		count_failure(instance, "has stopped");
+	}
+	if (instance->starting.pid)
+		watch_start(instances, instance, values);
+	sink = instances_sink(instances, instance->device);
+	if (sink && recipe_of(sink) == recipe->fingerprint)
+		return true;
+
+	uint64_t pause_msec = instance->failures > 1 ? instance->failures * RETRY_STEP_MSEC : 0;
+
+	if (!instance->starting.pid && instance->failures < MAX_FAILURES &&
+	    !within(instances, instance->retry_usec, pause_msec))
+		start(instance, recipe, values);
+	if (instance->starting.pid)
+		within(instances, instance->started_usec, START_MSEC);
+	return instance->failures >= MAX_FAILURES;
+}
+
+static void step_aside(struct instance *instance, const struct fault *reason)
+{
+	struct fault problem;
+
+	fault_set(&problem, 0, "Velour leaves this device alone: %s", reason->text);
+	if (!same(problem.text, instance->problem.text))
+		log_debug("%s: %s", instance->device, problem.text);
+	child_kill(&instance->starting);
+	instance->problem = problem;
+	instance->aside = true;
+	instance->sink = instance->recipe = 0;
+}
+
+static int check_device(const struct config *config, struct node *device, struct fault *fault)
+{
+	const char *target = config_target(config);
+
+	if (target && !target_names(target, device))
+		return fault_set(fault, -ENOTSUP, "your config plays only to \"%s\"", target);
+	if (!target && config_runs_once(config) &&
+	    graph_default_device(device->object.graph) != device)
+		return fault_set(
+			fault, -ENOTSUP,
+			"your config has other filters too, so it runs only for the default "
+			"device");
+	return 0;
+}
+
+static void reconcile_device(struct instances *instances, struct node *device,
+                             const struct desired *desired, struct progress *progress)
+{
+	struct instance *instance = instance_for(instances, device->name);
+	struct recipe recipe = {
+		.config = desired->config,
+		.device = device->name,
+		.description = or_else(node_get(device, PW_KEY_NODE_DESCRIPTION), device->name),
+		.quantum_limit = device->object.graph->quantum_limit,
+	};
+	struct fault reason;
+
+	instance->absent_since_usec = 0;
+	node_channel_map(device_entry(device), SPA_DIRECTION_INPUT, &recipe.layout);
+	/* It is playing passthrough, or the session manager has yet to give it its ports. */
+	if (recipe.layout.count == 0) {
+		progress->settled &= instance->recipe != 0 || sink_is_fed(device) ||
+		                     graph_default_device(device->object.graph) != device;
+		return;
+	}
+	if (check_device(desired->config, device, &reason) < 0 ||
+	    recipe_complete(&recipe, &reason) < 0) {
+		step_aside(instance, &reason);
+		return;
+	}
+	instance->aside = false;
+	progress->settled &= run_recipe(instances, instance, &recipe,
+	                                desired->values_for(desired->data, device->name));
+	if (instance->failures >= MAX_FAILURES) {
+		progress->failure = instance->problem;
+		progress->config_failed |= instance->sink != 0;
+	}
+}
+
+static void remove_instance(struct instance **at)
+{
+	struct instance *instance = *at;
+
+	*at = instance->next;
+	child_kill(&instance->starting);
+	unlink(runtime_path(config_name(instance).text).text);
+	free(instance);
+}
+
+static bool is_served(const struct desired *desired, const struct node *sink)
+{
+	return sink_is_device(sink) || (sink->described && !sink_is_velour(sink) &&
+	                                target_names(config_target(desired->config), sink));
+}
+
+/* An instance waits for its device for a while, since a headset comes back with a new profile. */
+static void forget_absent(struct instances *instances, const struct desired *desired)
+{
+	for (struct instance **at = &instances->first, *instance; (instance = *at);) {
+		const struct node *device =
+			graph_sink_named(&instances->registry->graph, instance->device);
+
+		if (device && is_served(desired, device)) {
+			at = &instance->next;
+			continue;
+		}
+		if (instance->absent_since_usec == 0)
+			instance->absent_since_usec = timer_now_usec();
+		child_kill(&instance->starting);
+		if (!device && within(instances, instance->absent_since_usec, ABSENCE_MSEC))
+			at = &instance->next;
+		else
+			remove_instance(at);
+	}
+}
+
+void instances_reconcile(struct instances *instances, const struct desired *desired,
+                         struct assignments *assignments, struct progress *progress)
+{
+	struct node *sink;
+
+	graph_for_each_sink(sink, &instances->registry->graph)
+		if (is_served(desired, sink))
+			reconcile_device(instances, sink, desired, progress);
+	forget_absent(instances, desired);
+	for (const struct instance *instance = instances->first; instance;
+	     instance = instance->next)
+		if (instance->sink || instance->aside || instance->failures >= MAX_FAILURES)
+			assignments_add(assignments, instance->device, instance->sink);
+}
+
+static bool is_in_use(const struct instances *instances, const struct node *sink)
+{
+	const struct instance *instance = instances_find(instances, node_get(sink, KEY_DEVICE));
+
+	return instance && (instance->sink == sink->object.serial ||
+	                    (instance->starting.pid && instance->starting.pid == node_pid(sink)));
+}
+
+bool instances_retire(struct instances *instances, bool router_done)
+{
+	struct node *sink;
+	bool all_gone = true;
+
+	graph_for_each_sink(sink, &instances->registry->graph) {
+		if (!sink_is_instance(sink) || is_in_use(instances, sink))
+			continue;
+		all_gone = false;
+		if (sink->retired_usec == 0)
+			sink->retired_usec = timer_now_usec();
+		if ((router_done && !sink_is_fed(sink)) ||
+		    !instances->registry->graph.stores[STORE_DEFAULT] ||
+		    !within(instances, sink->retired_usec, RETIRE_MSEC)) {
+			log_debug("end %s", sink->name);
+			process_kill(node_pid(sink));
+		}
+	}
+	return all_gone;
+}
+
+void instances_clear(struct instances *instances)
+{
+	while (instances->first)
+		remove_instance(&instances->first);
+}
+
+int instances_init(struct instances *instances, struct registry *registry,
+                   const struct context *context)
+{
+	*instances = (struct instances){ .registry = registry };
+	return timer_init(&instances->timer, context->loop, context->changed, context->data);
+}
+
+void instances_free(struct instances *instances)
+{
+	instances_clear(instances);
+	timer_free(&instances->timer);
+}

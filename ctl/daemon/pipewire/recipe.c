@@ -1,0 +1,150 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/daemon/pipewire/recipe.h"
+
+#include <sys/stat.h>
+
+#include "ctl/common/paths.h"
+#include "ctl/common/util.h"
+#include "ctl/lint/config.h"
+#include "dsp/engine.h"
+#include "ladspa/labels.h"
+
+static const struct tree *args_of(const struct config *config)
+{
+	return tree_find(config_find_module(config->root), "args");
+}
+
+/* A stream takes a property from the module's arguments if it has none of its own. */
+static const struct tree *stream_property(const struct tree *args, const char *stream,
+                                          const char *key)
+{
+	const struct tree *own = tree_find(tree_find(args, stream), key);
+
+	return own ? own : tree_find(args, key);
+}
+
+const char *config_target(const struct config *config)
+{
+	const struct tree *args = args_of(config);
+	const struct tree *targets[] = {
+		stream_property(args, "playback.props", "target.object"),
+		stream_property(args, "playback.props", "node.target"),
+		tree_find(stream_property(args, "capture.props", "filter.smart.target"),
+		          "node.name"),
+	};
+
+	for (size_t i = 0; i < N_ITEMS(targets); i++)
+		if (targets[i] && targets[i]->text && targets[i]->text[0])
+			return targets[i]->text;
+	return NULL;
+}
+
+bool config_runs_once(const struct config *config)
+{
+	const struct tree *velour = config_find_module(config->root);
+
+	/* Every process needs a few modules, and of those only the scheduler's takes arguments. */
+	tree_for_each(module, velour->parent)
+		if (module != velour && tree_first(tree_find(module, "args")) &&
+		    strncmp(tree_text(module, "name"), "libpipewire-module-rt",
+		            strlen("libpipewire-module-rt")) != 0)
+			return true;
+	return tree_first(tree_find(config->root, "context.objects")) ||
+	       tree_first(tree_find(config->root, "context.exec"));
+}
+
+static bool lists(const struct tree *ports, const char *node, const char *port)
+{
+	const struct tree *left = tree_first(ports);
+
+	return !ports ||
+	       (tree_count(ports) == 2 && same(left->text, path_of("%s:%s_l", node, port).text) &&
+	        same(left->next->text, path_of("%s:%s_r", node, port).text));
+}
+
+static bool is_plain(const struct tree *graph)
+{
+	const struct tree *node = graph_find_velour(graph);
+	const char *name = tree_text(node, "name");
+
+	return tree_count(node->parent) == 1 &&
+	       same(tree_text(node, "label"), ladspa_labels[LABEL_STEREO].name) &&
+	       lists(tree_find(graph, "inputs"), name, "in") &&
+	       lists(tree_find(graph, "outputs"), name, "out");
+}
+
+bool config_has_graph(const struct config *config)
+{
+	const struct tree *graph = tree_find(args_of(config), "filter.graph");
+
+	return graph && !is_plain(graph);
+}
+
+static size_t count_outputs(const struct tree *args)
+{
+	const struct tree *position = stream_property(args, "playback.props", "audio.position");
+	const struct tree *outputs = tree_find(tree_find(args, "filter.graph"), "outputs");
+
+	if (tree_first(position))
+		return tree_count(position);
+	return outputs ? tree_count(outputs) : 2;
+}
+
+static bool can_widen(const struct tree *graph, const struct channel_map *layout)
+{
+	unsigned front = 0;
+
+	for (uint32_t c = 0; c < layout->count; c++)
+		front |= (same(layout->name[c], "FL") ? 1U : 0) |
+		         (same(layout->name[c], "FR") ? 2U : 0);
+	return front == 3 &&
+	       same(tree_text(graph_find_velour(graph), "label"),
+	            ladspa_labels[LABEL_STEREO].name) &&
+	       tree_count(tree_find(graph, "inputs")) == 2 &&
+	       tree_count(tree_find(graph, "outputs")) == 2;
+}
+
+static int choose_graph(struct recipe *recipe, struct fault *fault)
+{
+	const struct tree *args = args_of(recipe->config), *graph = tree_find(args, "filter.graph");
+	uint32_t channels = recipe->layout.count;
+	uint32_t most = graph ? LADSPA_MAX_CHANNELS : VELOUR_MAX_CHANNELS;
+
+	if (graph && !is_plain(graph) && count_outputs(args) == channels)
+		recipe->graph = GRAPH_AS_IS;
+	else if (channels > most)
+		return fault_set(fault, -ENOTSUP, "it has %u channels, and Velour takes up to %u",
+		                 channels, most);
+	else if (!graph)
+		recipe->graph = GRAPH_NATIVE;
+	else if (is_plain(graph))
+		recipe->graph = GRAPH_PLAIN;
+	else if (can_widen(graph, &recipe->layout))
+		recipe->graph = GRAPH_WIDENED;
+	else
+		return fault_set(fault, -ENOTSUP,
+		                 "it has %u channel%s, and the graph in your config plays %zu",
+		                 channels, channels == 1 ? "" : "s", count_outputs(args));
+	return 0;
+}
+
+/* A new velourd that an upgrade has brought replaces the instances of the one before it. */
+static uint64_t hash_installation(uint64_t hash)
+{
+	static struct stat self;
+
+	if (self.st_ino == 0)
+		stat("/proc/self/exe", &self);
+	hash = hash_bytes(hash, &self.st_ino, sizeof(self.st_ino));
+	return hash_bytes(hash, &self.st_mtime, sizeof(self.st_mtime));
+}
+
+int recipe_complete(struct recipe *recipe, struct fault *fault)
+{
+	uint64_t hash = hash_installation(HASH_START);
+
+	hash = hash_bytes(hash, &recipe->config->stamp, sizeof(recipe->config->stamp));
+	recipe->fingerprint = hash_bytes(hash, recipe->layout.name,
+	                                 recipe->layout.count * sizeof(recipe->layout.name[0]));
+	return choose_graph(recipe, fault);
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* What a config can do for a device, and the config of its own that each instance is given. */
+#pragma once
+
+#include "ctl/daemon/config.h"
+#include "ctl/graph/graph.h"
+
+/* How a config's graph gets a device's channels. */
+enum recipe_graph {
+	GRAPH_NATIVE,  /* it has none */
+	GRAPH_PLAIN,   /* Velour is its only node, and can take any layout */
+	GRAPH_AS_IS,   /* it is written for that many */
+	GRAPH_WIDENED, /* it takes the front pair, and the others go straight into Velour's node */
+};
+
+struct recipe {
+	const struct config *config;
+	const char *device, *description;
+	struct channel_map layout;
+	uint32_t quantum_limit; /* the server's, or 0 */
+	enum recipe_graph graph;
+	uint64_t fingerprint; /* the instance's KEY_RECIPE */
+};
+
+/* The sink that the config ties its sound to, or NULL. */
+const char *config_target(const struct config *config);
+/* Whether it has other filters, which must not run once for each device. */
+bool config_runs_once(const struct config *config);
+/* Whether it has a graph with more than Velour in it. */
+bool config_has_graph(const struct config *config);
+
+/* The caller has set the first five members. -ENOTSUP, with the reason, if it doesn't fit. */
+int recipe_complete(struct recipe *recipe, struct fault *fault);
+
+/* The text for `pipewire -c`, for the caller to free. */
+char *recipe_format(const struct recipe *recipe, const float values[VELOUR_N_PARAMS]);

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A copy of the parts of PipeWire's graph that matter to playback. It is plain data: registry.h
+ * keeps it in step with a server, and a test can build one by hand.
+ */
+#pragma once
+
+#include <pipewire/pipewire.h>
+
+#include "ctl/common/names.h"
+#include "dsp/params.h"
+
+#define MAX_PORTS 64
+#define POSITION_BYTES 8
+#define PREFIX_BYTES 64
+
+/* Properties of an instance's two nodes, which velourd writes into its config. */
+#define KEY_DEVICE "velour.device" /* the node.name of the device that it was made for */
+#define KEY_RECIPE "velour.recipe" /* differs for each config, layout and installation */
+/* The object.path of a link that the router has made. */
+#define HAND_LINK_PATH "velour:link"
+
+enum object_kind {
+	OBJECT_NODE,
+	OBJECT_PORT,
+	OBJECT_LINK,
+	OBJECT_CARD,
+	OBJECT_CLIENT,
+	OBJECT_STORE,
+};
+
+/* The metadata objects. Only a session manager that has smart filters makes "filters". */
+enum store {
+	STORE_DEFAULT,
+	STORE_FILTERS,
+	STORE_SETTINGS,
+	N_STORES,
+};
+
+/* The first member of each of the structs below. */
+struct object {
+	enum object_kind kind;
+	uint32_t id;
+	uint64_t serial;             /* unlike the id, never used again */
+	struct pw_properties *props; /* NULL for ports and links */
+	struct pw_proxy *proxy;      /* NULL unless it is bound */
+	struct spa_hook listener;
+	struct graph *graph;
+};
+
+/* The audio.channel of each of a node's ports in one direction. Names may repeat. */
+struct channel_map {
+	uint32_t count;
+	char name[MAX_PORTS][POSITION_BYTES];
+};
+
+enum node_role {
+	NODE_OTHER,
+	NODE_SINK,
+	NODE_HIDDEN_SINK, /* part of a device, which apps are not meant to play to */
+	NODE_PLAYBACK,
+	NODE_CAPTURE,
+};
+
+/* Velour's controls, as a sink reports them. */
+struct controls {
+	char prefix[PREFIX_BYTES]; /* "velour:", or what the config calls the plugin */
+	float values[VELOUR_N_PARAMS];
+};
+
+/* Where the session manager has last linked a stream. The router keeps this up to date. */
+struct session_target {
+	uint64_t sink;            /* its serial; 0 until one is known */
+	char device[NAME_BYTES];  /* if that sink is an instance, the device that it is for */
+	uint64_t link;            /* the serial of the newest link seen */
+	struct channel_map ports; /* of that sink; none if they were not seen */
+	bool detached;            /* those links are gone, so the stream's links are up to us */
+	uint64_t awaited_since_usec;
+};
+
+struct node {
+	struct object object;
+	struct spa_list in_graph, in_sinks, in_grouped;
+	bool described; /* all of its properties have arrived */
+	enum node_role role;
+	const char *name;  /* never NULL */
+	const char *group; /* node.link-group, which the nodes of one filter share; or NULL */
+	enum pw_node_state state;
+	struct spa_list ports[2]; /* audio ports in order, by enum spa_direction */
+	struct spa_list links[2];
+	struct pw_properties *metadata[N_STORES];
+	uint64_t visit; /* for walks along links */
+
+	bool takes_encoded; /* a sink that offers passthrough */
+	bool volume_known, volume_changed, muted;
+	uint32_t rate;
+	struct controls *controls; /* NULL unless it is a Velour's sink */
+
+	/* velourd's memory of an instance */
+	uint64_t retired_usec; /* when it was replaced */
+	uint64_t
+		written_cpu_nsec; /* its CPU time when a write went out that it has yet to answer */
+
+	/* The router's memory */
+	struct session_target session;
+	uint64_t uncovered_since_usec; /* a device that is waiting for its instance */
+	uint64_t cpu_nsec, progress_usec;
+	uint64_t unlinked_since_usec;
+	unsigned prompts;
+};
+
+struct port {
+	struct object object;
+	struct spa_list in_node;
+	struct node *node;
+	enum spa_direction direction;
+	uint32_t number;
+	char position[POSITION_BYTES];
+	uint64_t session_ports; /* a bit for each port of the session target that it was given */
+};
+
+struct link {
+	struct object object;
+	/* Each by enum spa_direction. A port is NULL if it carries no plain audio. */
+	struct spa_list in_node[2];
+	struct node *node[2];
+	struct port *port[2];
+	uint32_t client; /* its owner; 0 for a link that lingers */
+	bool by_hand;    /* the router made it */
+	enum pw_link_state state;
+	uint64_t seen_usec;
+};
+
+/* The output that a card has selected for one of its nodes: speakers, headphones. */
+struct route {
+	int32_t device;
+	char name[NAME_BYTES], description[NAME_BYTES];
+};
+
+struct card {
+	struct object object;
+	struct route *routes;
+	uint32_t n_routes;
+};
+
+struct graph {
+	struct pw_array objects; /* pointers, by id */
+	struct spa_list nodes, sinks, grouped;
+	struct object *stores[N_STORES];
+	struct pw_properties *metadata[N_STORES]; /* of the core */
+	uint32_t cookie;                          /* differs for each run of the server */
+	uint32_t quantum_limit;
+	uint64_t visits;
+};
+
+#define graph_for_each_node(node, graph) spa_list_for_each(node, &(graph)->nodes, in_graph)
+#define graph_for_each_sink(sink, graph) spa_list_for_each(sink, &(graph)->sinks, in_sinks)
+#define graph_for_each_grouped(node, graph) spa_list_for_each(node, &(graph)->grouped, in_grouped)
+#define node_for_each_port(port, node, side) spa_list_for_each(port, &(node)->ports[side], in_node)
+#define node_for_each_link(link, node, side)                                                       \
+	spa_list_for_each(link, &(node)->links[side], in_node[side])
+
+void graph_init(struct graph *graph);
+void graph_clear(struct graph *graph);
+
+/* Takes a global, with the properties that the registry gives. NULL if it is of no interest. */
+struct object *graph_add(struct graph *graph, uint32_t id, const char *type,
+                         const struct spa_dict *props);
+void graph_remove(struct graph *graph, uint32_t id);
+/* Takes a node's own properties, of which the registry gives only a few. */
+void node_describe(struct node *node, const struct spa_dict *props);
+/* A NULL value removes the key, and a NULL key all of the subject's keys. */
+void graph_set_metadata(struct graph *graph, enum store store, uint32_t subject, const char *key,
+                        const char *value);
+void graph_clear_metadata(struct graph *graph, enum store store);
+
+/* These give NULL, false or 0 if there is no answer. */
+struct object *graph_find(const struct graph *graph, uint32_t id, enum object_kind kind);
+struct node *graph_sink_named(const struct graph *graph, const char *name);
+struct node *graph_sink_by_serial(const struct graph *graph, uint64_t serial);
+const char *graph_metadata(const struct graph *graph, enum store store, const char *key);
+const char *node_metadata(const struct node *node, enum store store, const char *key);
+const char *node_get(const struct node *node, const char *key);
+bool node_flag(const struct node *node, const char *key);
+pid_t node_pid(const struct node *node);
+const struct route *sink_route(const struct node *sink);
+
+void node_channel_map(const struct node *node, enum spa_direction side,
+                      struct channel_map *positions);
+uint32_t node_count_ports(const struct node *node, enum spa_direction side);
+struct port *node_port_at(const struct node *node, enum spa_direction side, uint32_t index);
+/* Its place among its node's ports of the same direction. */
+uint32_t port_index(const struct port *port);
+/* Whether the session manager made it, rather than a patchbay, a JACK client or the router. */
+bool link_by_session(const struct link *link);

@@ -1,0 +1,124 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/graph/pods.h"
+
+#include <math.h>
+
+#include <spa/param/param.h>
+#include <spa/param/props.h>
+#include <spa/pod/iter.h>
+#include <spa/pod/parser.h>
+
+#include "ctl/common/util.h"
+#include "settings/value.h"
+#include "spa-plugin/props.h"
+
+/* No other plugin is likely to have a control of this name. */
+#define TELLING_KEY "suppress.selectivity"
+/* A host works out LADSPA's logarithmic defaults to within this ratio. */
+#define DEFAULT_TOLERANCE 1e-5f
+
+static const struct spa_pod *find_value(const struct spa_pod *object, uint32_t key)
+{
+	const struct spa_pod_prop *prop = spa_pod_find_prop(object, NULL, key);
+
+	return prop ? &prop->value : NULL;
+}
+
+void pod_read_volume(const struct spa_pod *props, struct node *node)
+{
+	const struct spa_pod *volumes = find_value(props, SPA_PROP_channelVolumes);
+	const struct spa_pod *overall = find_value(props, SPA_PROP_volume);
+	const struct spa_pod *mute = find_value(props, SPA_PROP_mute);
+	float gains[MAX_PORTS], gain = 1;
+
+	if (mute)
+		spa_pod_get_bool(mute, &node->muted);
+	if (!volumes)
+		return;
+	if (overall)
+		spa_pod_get_float(overall, &gain);
+	node->volume_known = true;
+	node->volume_changed = gain != 1;
+	for (uint32_t c = spa_pod_copy_array(volumes, SPA_TYPE_Float, gains, MAX_PORTS); c-- > 0;)
+		node->volume_changed |= gains[c] != 1;
+}
+
+static bool find_prefix(const struct spa_pod *props, char prefix[PREFIX_BYTES])
+{
+	struct props_reader reader = props_open(props);
+
+	for (struct prop prop; props_next(&reader, &prop);) {
+		const char *colon = strrchr(prop.name, ':');
+		size_t length = colon ? (size_t)(colon + 1 - prop.name) : 0;
+
+		if (same(prop.name + length, TELLING_KEY) && length < PREFIX_BYTES) {
+			copy_text(prefix, length + 1, prop.name);
+			return true;
+		}
+	}
+	return false;
+}
+
+void pod_read_controls(const struct spa_pod *props, struct node *node)
+{
+	char prefix[PREFIX_BYTES];
+
+	if (!find_prefix(props, prefix))
+		return;
+	if (!node->controls)
+		node->controls = must(malloc(sizeof(*node->controls)));
+
+	float *values = node->controls->values;
+
+	COPY_TEXT(node->controls->prefix, prefix);
+	values_clear(values);
+	props_parse(props, prefix, values);
+	for (int id = 0; id < VELOUR_N_PARAMS; id++)
+		if (fabsf(values[id] - velour_params[id].def) <=
+		    DEFAULT_TOLERANCE * fabsf(velour_params[id].def))
+			values[id] = velour_params[id].def;
+}
+
+bool pod_read_route(const struct spa_pod *param, struct route *route)
+{
+	uint32_t direction = SPA_DIRECTION_INPUT;
+	const char *name = NULL, *description = NULL;
+
+	*route = (struct route){ 0 };
+	/* clang-format off */
+	if (spa_pod_parse_object(param, SPA_TYPE_OBJECT_ParamRoute, NULL,
+		SPA_PARAM_ROUTE_direction, SPA_POD_Id(&direction),
+		SPA_PARAM_ROUTE_device, SPA_POD_Int(&route->device),
+		SPA_PARAM_ROUTE_name, SPA_POD_String(&name),
+		SPA_PARAM_ROUTE_description, SPA_POD_OPT_String(&description)) < 0)
+		return false;
+	/* clang-format on */
+	COPY_TEXT(route->name, name);
+	COPY_TEXT(route->description, or_else(description, name));
+	return direction == SPA_DIRECTION_OUTPUT;
+}
+
+struct spa_pod *pod_switch(struct spa_pod_builder *builder, const char *name, bool on)
+{
+	struct props_writer writer;
+
+	props_begin(&writer, builder);
+	props_add_bool(&writer, name, on);
+	return props_end(&writer);
+}
+
+struct spa_pod *pod_full_volume(struct spa_pod_builder *builder, uint32_t channels)
+{
+	float gains[MAX_PORTS];
+
+	channels = SPA_MIN(channels, (uint32_t)MAX_PORTS);
+	for (uint32_t c = 0; c < channels; c++)
+		gains[c] = 1;
+	/* clang-format off */
+	return spa_pod_builder_add_object(builder, SPA_TYPE_OBJECT_Props, SPA_PARAM_Props,
+		SPA_PROP_volume, SPA_POD_Float(1.0f),
+		SPA_PROP_mute, SPA_POD_Bool(false),
+		SPA_PROP_channelVolumes,
+			SPA_POD_Array(sizeof(float), SPA_TYPE_Float, channels, gains));
+	/* clang-format on */
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/router/apply.h"
+
+#include "base/log.h"
+#include "ctl/common/util.h"
+#include "ctl/graph/pods.h"
+
+#define VOLUME_POD_BYTES 1024
+
+static const char *position_of(const struct port *port)
+{
+	return port ? port->position : "?";
+}
+
+static void unlink_ports(struct registry *registry, const struct action *action)
+{
+	const struct link *link = action->link;
+
+	log_debug("unlink %s:%s from %s:%s: %s", link->node[SPA_DIRECTION_OUTPUT]->name,
+	          position_of(link->port[SPA_DIRECTION_OUTPUT]),
+	          link->node[SPA_DIRECTION_INPUT]->name,
+	          position_of(link->port[SPA_DIRECTION_INPUT]), action->reason);
+	registry_unlink(registry, link);
+}
+
+static void link_ports(struct registry *registry, const struct action *action)
+{
+	log_debug("link %s:%s to %s:%s: %s", action->output->node->name, action->output->position,
+	          action->input->node->name, action->input->position, action->reason);
+	registry_link(registry, action->output, action->input,
+	              action->marked ? HAND_LINK_PATH : NULL);
+}
+
+static void set_metadata(struct registry *registry, const struct action *action)
+{
+	log_debug("set %s of %s to %s: %s", action->key,
+	          action->node ? action->node->name : "the server",
+	          or_else(action->value, "nothing"), action->reason);
+	registry_set_metadata(registry, action->store,
+	                      action->node ? action->node->object.id : PW_ID_CORE, action->key,
+	                      action->type, action->value);
+}
+
+static void set_full_volume(struct registry *registry, const struct action *action)
+{
+	const struct node *node = action->node;
+	uint8_t buffer[VOLUME_POD_BYTES];
+	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
+	uint32_t channels = node_count_ports(node, node->role == NODE_SINK ? SPA_DIRECTION_INPUT
+	                                                                   : SPA_DIRECTION_OUTPUT);
+
+	log_debug("set %s to full volume: %s", node->name, action->reason);
+	registry_set_props(registry, node, pod_full_volume(&builder, channels));
+}
+
+void plan_apply(const struct plan *plan, struct registry *registry)
+{
+	static void (*const senders[])(struct registry *, const struct action *) = {
+		[ACTION_UNLINK] = unlink_ports,
+		[ACTION_LINK] = link_ports,
+		[ACTION_METADATA] = set_metadata,
+		[ACTION_FULL_VOLUME] = set_full_volume,
+	};
+
+	for (size_t i = 0; i < plan->count; i++)
+		senders[plan->actions[i].kind](registry, &plan->actions[i]);
+}
+
+uint64_t plan_fingerprint(const struct plan *plan)
+{
+	uint64_t print = HASH_START;
+
+	for (const struct action *action = plan->actions; action < plan->actions + plan->count;
+	     action++) {
+		const uint64_t parts[] = {
+			action->kind,
+			action->link ? action->link->object.serial : 0,
+			action->output ? action->output->object.serial : 0,
+			action->input ? action->input->object.serial : 0,
+			action->node ? action->node->object.serial : 0,
+		};
+
+		print = hash_bytes(print, parts, sizeof(parts));
+	}
+	return print;
+}

@@ -1,0 +1,223 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * velour-router: keeps streams linked as velourd has assigned. It is a process of its own so that
+ * it is never kept waiting by a disk or a client, and carries on while velourd is dead or stalled.
+ */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <pipewire/impl-module.h>
+#include <pipewire/thread.h>
+
+#include "base/log.h"
+#include "ctl/common/paths.h"
+#include "ctl/common/timer.h"
+#include "ctl/common/util.h"
+#include "ctl/graph/topology.h"
+#include "ctl/router/apply.h"
+#include "ctl/router/targets.h"
+#include "ctl/router/watchdog.h"
+
+/* A plan that keeps coming back is being refused. Each further try waits twice as long. */
+#define FREE_REPEATS 3
+#define MAX_REPEATS 12
+#define FIRST_BACKOFF_MSEC 10
+/* Above every ordinary process, and below every audio thread. */
+#define REAL_TIME_PRIORITY 1
+
+struct router {
+	sd_event *loop;
+	struct registry registry;
+	struct assignments assignments;
+	bool assigned; /* there is a file of assignments */
+	bool started;
+	struct timer wake, backoff, watchdog;
+	uint64_t last_plan, saved_targets, done;
+	unsigned repeats;
+};
+
+static bool has_hand_links(const struct graph *graph)
+{
+	const struct node *node;
+	const struct link *link;
+
+	graph_for_each_node(node, graph)
+		node_for_each_link(link, node, SPA_DIRECTION_OUTPUT)
+			if (link->by_hand)
+				return true;
+	return false;
+}
+
+static void report_done(struct router *router)
+{
+	char number[NAME_BYTES];
+	struct spa_dict_item item = { KEY_ROUTER_DONE, number };
+	struct spa_dict props = SPA_DICT_INIT(&item, 1);
+
+	if (router->done == router->assignments.generation)
+		return;
+	router->done = router->assignments.generation;
+	snprintf(number, sizeof(number), "%" PRIu64, router->done);
+	pw_core_update_properties(router->registry.core, &props);
+}
+
+/* False if the plan has been refused too often to be sent now. */
+static bool send_plan(struct router *router, const struct plan *plan)
+{
+	uint64_t print = plan_fingerprint(plan);
+
+	if (print != router->last_plan)
+		router->repeats = 0;
+	else if (router->repeats == MAX_REPEATS || timer_running(&router->backoff))
+		return false;
+	router->last_plan = print;
+	if (++router->repeats > FREE_REPEATS)
+		timer_start(&router->backoff,
+		            (uint64_t)FIRST_BACKOFF_MSEC << (router->repeats - FREE_REPEATS));
+	plan_apply(plan, &router->registry);
+	return true;
+}
+
+/* Streams that play when a router starts are not held for an instance that they never had. */
+static void start(struct router *router)
+{
+	struct node *sink;
+
+	router->started = true;
+	targets_load(&router->registry.graph);
+	graph_for_each_sink(sink, &router->registry.graph)
+		sink->uncovered_since_usec = LONG_AGO_USEC;
+}
+
+static void route(struct router *router)
+{
+	struct graph *graph = &router->registry.graph;
+	uint64_t now = timer_now_usec();
+	struct plan plan;
+
+	plan_make(&plan, graph, &router->assignments, now);
+
+	bool sent = plan.count > 0 && send_plan(router, &plan);
+
+	if (plan.count == 0)
+		router->last_plan = 0;
+	if (plan.wake_usec)
+		timer_start(&router->wake, (plan.wake_usec - now) / USEC_PER_MSEC + 1);
+	else
+		timer_stop(&router->wake);
+	if (!sent && !plan.waiting && !router->registry.busy) {
+		report_done(router);
+		/* After `down`, it stays for as long as one of its links may have to give way. */
+		if (!router->assigned && !has_hand_links(graph))
+			sd_event_exit(router->loop, 0);
+	}
+	if (!sent)
+		targets_save(graph, &router->saved_targets);
+	plan_free(&plan);
+}
+
+static void on_changed(void *data)
+{
+	struct router *router = data;
+	struct registry *registry = &router->registry;
+
+	if (!registry->core) {
+		sd_event_exit(router->loop, 0);
+		return;
+	}
+	if (!registry->known || registry->requesting)
+		return;
+	if (!router->started)
+		start(router);
+	route(router);
+	if (!timer_running(&router->watchdog) && watchdog_check(&registry->graph, timer_now_usec()))
+		timer_start(&router->watchdog, WATCHDOG_PERIOD_MSEC);
+}
+
+static void on_watchdog(void *data)
+{
+	struct router *router = data;
+
+	if (watchdog_check(&router->registry.graph, timer_now_usec()))
+		timer_start(&router->watchdog, WATCHDOG_PERIOD_MSEC);
+}
+
+static void on_added(void *data, struct object *object)
+{
+	if (object->kind == OBJECT_LINK)
+		registry_bind(&((struct router *)data)->registry, object);
+}
+
+static void on_lost(void *data)
+{
+	graph_kill_instances(&((struct router *)data)->registry.graph);
+}
+
+static void read_assignments(struct router *router)
+{
+	assignments_free(&router->assignments);
+	router->assigned = assignments_load(&router->assignments) >= 0;
+}
+
+static int on_runtime_file(UNUSED sd_event_source *source, const struct inotify_event *event,
+                           void *router)
+{
+	if (event->len > 0 && !same(event->name, RUNTIME_ASSIGNMENTS))
+		return 0;
+	read_assignments(router);
+	on_changed(router);
+	return 0;
+}
+
+/* A new stream may have to be relinked before its first cycle. Without leave, this does nothing. */
+static void raise_priority(struct registry *registry)
+{
+	if (pw_context_load_module(registry->context, "libpipewire-module-rt", NULL, NULL))
+		pw_thread_utils_acquire_rt((struct spa_thread *)pthread_self(), REAL_TIME_PRIORITY);
+}
+
+static int run(struct router *router)
+{
+	static const struct registry_events events = {
+		.changed = on_changed,
+		.added = on_added,
+		.lost = on_lost,
+	};
+	int res;
+
+	if ((res = sd_event_default(&router->loop)) < 0 ||
+	    (res = timer_init(&router->wake, router->loop, on_changed, router)) < 0 ||
+	    (res = timer_init(&router->backoff, router->loop, on_changed, router)) < 0 ||
+	    (res = timer_init(&router->watchdog, router->loop, on_watchdog, router)) < 0 ||
+	    (res = sd_event_add_inotify(router->loop, NULL, runtime_path("").text,
+	                                IN_MOVED_TO | IN_DELETE, on_runtime_file, router)) < 0 ||
+	    (res = registry_init(&router->registry, router->loop, &events, router)) < 0 ||
+	    (res = registry_connect(&router->registry, ROUTER_NAME)) < 0)
+		return res;
+	read_assignments(router);
+	raise_priority(&router->registry);
+	return sd_event_loop(router->loop);
+}
+
+int main(void)
+{
+	static struct router router;
+	int lock = open(runtime_path(RUNTIME_ROUTER_LOCK).text, O_WRONLY | O_CREAT | O_CLOEXEC,
+	                S_IRUSR | S_IWUSR);
+	struct fault fault;
+
+	if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) < 0)
+		return EXIT_SUCCESS;
+
+	int res = lock < 0 ? -errno : run(&router);
+
+	if (res >= 0)
+		return EXIT_SUCCESS;
+	fault_cannot(&fault, res, "route", "PipeWire's streams");
+	log_fault(&fault);
+	return EXIT_FAILURE;
+}

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/router/plan.h"
+
+#include "ctl/common/util.h"
+#include "ctl/router/streams.h"
+
+/*
+ * Every link goes before any is made, so that no sound takes two ways at once, and before the
+ * session manager hears of a change, so that none of ours is in its way.
+ */
+static void put_unlinks_first(struct plan *plan)
+{
+	struct action *sorted = must(calloc(plan->count + 1, sizeof(*sorted)));
+	size_t count = 0;
+
+	for (size_t i = 0; i < plan->count; i++)
+		if (plan->actions[i].kind == ACTION_UNLINK)
+			sorted[count++] = plan->actions[i];
+	for (size_t i = 0; i < plan->count; i++)
+		if (plan->actions[i].kind != ACTION_UNLINK)
+			sorted[count++] = plan->actions[i];
+	free(plan->actions);
+	plan->actions = sorted;
+	plan->room = count;
+}
+
+void plan_make(struct plan *plan, struct graph *graph, const struct assignments *assignments,
+               uint64_t now_usec)
+{
+	struct bindings bindings;
+
+	*plan = (struct plan){ .now_usec = now_usec };
+	streams_observe(plan, graph);
+	bindings_find(&bindings, plan, graph, assignments);
+	plan_instances(plan, graph, &bindings);
+	plan_streams(plan, graph, &bindings);
+	bindings_free(&bindings);
+	put_unlinks_first(plan);
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The routing policy. It reads a graph and decides, and sends nothing, so a test can give it any
+ * graph. docs/routing.md has the rules, and docs/controller.md the design.
+ */
+#pragma once
+
+#include "ctl/graph/assignments.h"
+#include "ctl/graph/graph.h"
+
+/* A time in the router's memory for a wait that is over. 0 means that none has begun. */
+#define LONG_AGO_USEC 1
+
+enum action_kind {
+	ACTION_UNLINK,
+	ACTION_LINK,
+	ACTION_METADATA,
+	ACTION_FULL_VOLUME,
+};
+
+struct action {
+	enum action_kind kind;
+	const char *reason;
+	const struct link *link;           /* ACTION_UNLINK */
+	const struct port *output, *input; /* ACTION_LINK */
+	bool marked;                       /* as the router's to look after */
+	const struct node *node;           /* the other two; NULL for the core's metadata */
+	enum store store;
+	const char *key, *type;
+	char *value;
+};
+
+struct plan {
+	struct action *actions; /* in the order in which they are to be sent */
+	size_t count, room;
+	uint64_t now_usec;
+	uint64_t wake_usec; /* when to plan again even if nothing happens; 0 for never */
+	bool waiting;       /* something is not yet as assigned */
+	bool prompted;
+};
+
+/* Also brings the router's memory, which the graph's nodes hold, up to date. */
+void plan_make(struct plan *plan, struct graph *graph, const struct assignments *assignments,
+               uint64_t now_usec);
+void plan_free(struct plan *plan);

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/router/quirks.h"
+
+#include "ctl/common/util.h"
+#include "ctl/graph/topology.h"
+#include "ctl/router/actions.h"
+
+#define KEY_PROMPT "velour.rescan"
+#define KEY_TARGET_NODE "target.node"
+#define RETRY_MSEC 400
+#define MAX_RETRIES 3
+
+/* Any change to the metadata of filters will do, and the key is gone again at once. */
+void quirk_prompt(struct plan *plan, const struct graph *graph)
+{
+	static const char reason[] = "the session manager is to look again";
+
+	if (!graph->stores[STORE_FILTERS] || plan->prompted)
+		return;
+	plan->prompted = true;
+	plan_metadata(plan, STORE_FILTERS, NULL, KEY_PROMPT, NULL, "now", reason);
+	plan_metadata(plan, STORE_FILTERS, NULL, KEY_PROMPT, NULL, NULL, reason);
+}
+
+void quirk_follow_default(struct plan *plan, const struct node *stream)
+{
+	const struct graph *graph = stream->object.graph;
+
+	if (!stream->session.device[0] || !graph->stores[STORE_FILTERS] || stream->group ||
+	    !stream_own_target(stream) || node_flag(stream, PW_KEY_NODE_DONT_RECONNECT) ||
+	    node_metadata(stream, STORE_DEFAULT, KEY_TARGET_NODE) ||
+	    node_metadata(stream, STORE_DEFAULT, PW_KEY_TARGET_OBJECT))
+		return;
+
+	const struct node *device = graph_default_sink(graph, KEY_DEFAULT_SINK);
+
+	if (device && same(device->name, stream->session.device) &&
+	    target_names(stream_own_target(stream), device))
+		plan_metadata(plan, STORE_DEFAULT, stream, KEY_TARGET_NODE, "Spa:Id", "-1",
+		              "it names the default device, so it follows the default");
+}
+
+void quirk_retry_unlinked(struct plan *plan, struct node *stream)
+{
+	if (!spa_list_is_empty(&stream->links[SPA_DIRECTION_OUTPUT]) ||
+	    !stream->object.graph->stores[STORE_FILTERS]) {
+		stream->unlinked_since_usec = 0;
+		stream->prompts = 0;
+		return;
+	}
+	if (stream->unlinked_since_usec == 0)
+		stream->unlinked_since_usec = plan->now_usec;
+	while (stream->prompts < MAX_RETRIES &&
+	       !plan_within(plan, stream->unlinked_since_usec,
+	                    (uint64_t)RETRY_MSEC << stream->prompts)) {
+		stream->prompts++;
+		quirk_prompt(plan, stream->object.graph);
+	}
+}

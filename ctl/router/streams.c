@@ -1,0 +1,372 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The session manager alone chooses a stream's device. Where the sink that it links the stream to
+ * is on the wrong side of Velour, its links are replaced with hand links, channel for channel. It
+ * doesn't notice and saves nothing, and when it links that stream anew, the hand links give way.
+ */
+#include "ctl/router/streams.h"
+
+#include "ctl/common/util.h"
+#include "ctl/graph/topology.h"
+#include "ctl/router/actions.h"
+#include "ctl/router/quirks.h"
+
+/* WirePlumber takes a link that goes before it has looked at it for a failure, and tries again. */
+#define LINK_AGE_MSEC 100
+/* How long WirePlumber is given to move a stream by itself. */
+#define MOVE_MSEC 600
+
+/* What is to become of a stream. */
+struct decision {
+	const struct node *base; /* where it would be linked without Velour; NULL if that is gone */
+	const struct node *target; /* where it is to be linked; NULL for nowhere */
+	const char *reason;
+};
+
+static bool is_managed(const struct node *node)
+{
+	return (node->role == NODE_PLAYBACK || node->role == NODE_CAPTURE) && node->described &&
+	       node_flag(node, PW_KEY_NODE_AUTOCONNECT);
+}
+
+static enum spa_direction side_of(const struct node *stream)
+{
+	return stream->role == NODE_PLAYBACK ? SPA_DIRECTION_OUTPUT : SPA_DIRECTION_INPUT;
+}
+
+static enum spa_direction far_side(const struct node *stream)
+{
+	return SPA_DIRECTION_REVERSE(side_of(stream));
+}
+
+static void retarget(struct node *stream, const struct node *peer)
+{
+	struct session_target *session = &stream->session;
+	struct port *port;
+
+	session->sink = peer->object.serial;
+	COPY_TEXT(session->device, node_get(peer, KEY_DEVICE));
+	node_channel_map(peer, far_side(stream), &session->ports);
+	node_for_each_port(port, stream, side_of(stream))
+		port->session_ports = 0;
+}
+
+static void note_ports(struct node *stream, const struct link *link)
+{
+	struct port *near = link->port[side_of(stream)], *far = link->port[far_side(stream)];
+
+	if (near && far && port_index(far) < MAX_PORTS)
+		near->session_ports |= UINT64_C(1) << port_index(far);
+}
+
+static void observe_link(struct plan *plan, struct node *stream, struct link *link)
+{
+	struct session_target *session = &stream->session;
+	const struct node *peer = link->node[far_side(stream)];
+
+	if (link->seen_usec == 0)
+		link->seen_usec = plan->now_usec;
+	if (!link_by_session(link) || !peer->described)
+		return;
+	if (link->object.serial > session->link) {
+		if (session->sink != peer->object.serial || session->ports.count == 0 ||
+		    session->ports.count != node_count_ports(peer, far_side(stream)))
+			retarget(stream, peer);
+		session->link = link->object.serial;
+		session->detached = false;
+		session->awaited_since_usec = 0;
+	}
+	if (session->sink == peer->object.serial)
+		note_ports(stream, link);
+}
+
+/* After a restart, the hand links of the last router show which channel goes where. */
+static void adopt_hand_links(struct node *stream)
+{
+	struct session_target *session = &stream->session;
+	const struct link *link;
+
+	if (session->link != 0 || session->ports.count > 0)
+		return;
+	node_for_each_link(link, stream, side_of(stream)) {
+		if (!link->by_hand)
+			continue;
+		if (session->sink == 0)
+			retarget(stream, link->node[far_side(stream)]);
+		node_channel_map(link->node[far_side(stream)], far_side(stream), &session->ports);
+		session->detached = true;
+		note_ports(stream, link);
+	}
+}
+
+void streams_observe(struct plan *plan, struct graph *graph)
+{
+	struct node *stream;
+	struct link *link;
+
+	graph_for_each_node(stream, graph) {
+		if (!is_managed(stream))
+			continue;
+		/* The next session manager links every stream anew. */
+		if (!graph->stores[STORE_DEFAULT]) {
+			stream->session = (struct session_target){ 0 };
+			continue;
+		}
+		node_for_each_link(link, stream, side_of(stream))
+			observe_link(plan, stream, link);
+		adopt_hand_links(stream);
+		/* An instance takes its links with it. */
+		if (stream->session.device[0] && !graph_sink_by_serial(graph, stream->session.sink))
+			stream->session.detached = true;
+	}
+}
+
+static bool names_sink(const struct node *stream, const struct node *sink)
+{
+	return sink && target_names(stream_own_target(stream), sink);
+}
+
+static const struct node *find_base(const struct node *stream, const struct bindings *bindings)
+{
+	const struct graph *graph = stream->object.graph;
+	const struct node *peer = graph_sink_by_serial(graph, stream->session.sink);
+	const struct binding *adopted = peer ? binding_of_sink(bindings, peer) : NULL;
+
+	if (stream->session.device[0]) {
+		struct node *device = graph_sink_named(graph, stream->session.device);
+
+		return device ? device_entry(device) : NULL;
+	}
+	/* The way around the user's own Velour must not skip a volume that they have given it. */
+	return adopted && !peer->volume_changed && !peer->muted ? adopted->entry : peer;
+}
+
+/* A sink that plays to all others has one stream for the device, and one for its instance. */
+static bool is_duplicate(const struct node *stream, const struct node *base,
+                         const struct bindings *bindings)
+{
+	const struct node *sibling;
+
+	if (!stream->group || !stream->session.device[0] || !stream_own_target(stream) ||
+	    names_sink(stream, graph_sink_named(stream->object.graph, stream->session.device)))
+		return false;
+	graph_for_each_grouped(sibling, stream->object.graph)
+		if (sibling != stream && sibling->role == NODE_PLAYBACK &&
+		    same(sibling->group, stream->group) &&
+		    (find_base(sibling, bindings) == base || names_sink(sibling, base)))
+			return true;
+	return false;
+}
+
+static struct decision decide_playback(const struct node *stream, const struct node *base,
+                                       const struct bindings *bindings)
+{
+	const struct binding *binding = binding_at_entry(bindings, base);
+	const char *bypass = stream_bypass_reason(stream, &bindings->assignments->apps);
+
+	if (is_duplicate(stream, base, bindings))
+		return (struct decision){ base, NULL, "its filter plays to that device already" };
+	if (!binding)
+		return (struct decision){ base, base, "that sink has no Velour" };
+	if (binding->sink && same(stream->group, binding->sink->group))
+		return (struct decision){ base, base, "it is Velour's own output" };
+	if (bypass)
+		return (struct decision){ base, base, bypass };
+	if (binding->usable)
+		return (struct decision){ base, binding->sink, "it plays to Velour's device" };
+	if (binding->holding)
+		return (struct decision){ base, NULL, "it would be louder until Velour is ready" };
+	return (struct decision){ base, base, "the device has no Velour now" };
+}
+
+static struct decision decide(const struct node *stream, const struct bindings *bindings)
+{
+	const struct node *base = find_base(stream, bindings);
+	const struct node *peer = graph_sink_by_serial(stream->object.graph, stream->session.sink);
+
+	if (!base)
+		return (struct decision){ .reason = "its sink is gone" };
+	if (stream->role == NODE_PLAYBACK)
+		return decide_playback(stream, base, bindings);
+	if (names_sink(stream, peer))
+		return (struct decision){ base, peer, "it records the sink that it names" };
+	return (struct decision){ base, base, "a recorder is to get all that is heard" };
+}
+
+/* Whether the session manager is about to move the stream into a smart filter, or out of one. */
+static bool will_be_moved(const struct node *stream, const struct decision *decision,
+                          const struct bindings *bindings)
+{
+	const struct graph *graph = stream->object.graph;
+	const struct binding *binding = binding_at_entry(bindings, decision->base);
+	const struct node *peer = graph_sink_by_serial(graph, stream->session.sink);
+
+	if (!decision->base || node_flag(stream, PW_KEY_NODE_DONT_RECONNECT))
+		return false;
+	if (binding && binding->smart)
+		return peer != binding->sink &&
+		       !(stream->session.device[0] && names_sink(stream, peer));
+	if (!stream->session.device[0])
+		return false;
+	return !peer || (graph->stores[STORE_FILTERS] && !names_sink(stream, peer));
+}
+
+/* The ports of the target that one of the stream's ports belongs to, as a bit for each. */
+static uint64_t wanted_ports(const struct port *port, const struct channel_map *target)
+{
+	const struct channel_map *seen = &port->node->session.ports;
+	struct channel_map own;
+	uint64_t given = port->session_ports, wanted = 0;
+
+	/* With no record of its links, a stream's channels go by their own names. */
+	if (seen->count == 0) {
+		node_channel_map(port->node, port->direction, &own);
+		seen = &own;
+		given = port_index(port) < MAX_PORTS ? UINT64_C(1) << port_index(port) : 0;
+	}
+	for (uint32_t i = 0; i < seen->count; i++) {
+		int index = given >> i & 1 ? channel_map_match(seen, i, target) : -1;
+
+		wanted |= index < 0 ? 0 : UINT64_C(1) << index;
+	}
+	return wanted;
+}
+
+/* Whether a link is the router's to remove: its own, or one to the device or a Velour before it. */
+static bool is_ours_to_cut(const struct node *stream, const struct link *link,
+                           const struct decision *decision, const struct bindings *bindings)
+{
+	const struct node *peer = link->node[far_side(stream)];
+	const struct binding *binding = binding_at_entry(bindings, decision->base);
+
+	if (link->by_hand)
+		return true;
+	if (!decision->base || !link->port[0] || !link->port[1])
+		return false;
+	if (!binding)
+		return peer == decision->base && peer != decision->target;
+	return peer == binding->entry || peer == binding->sink ||
+	       (sink_is_instance(peer) && same(node_get(peer, KEY_DEVICE), binding->device->name));
+}
+
+static bool is_wanted(const struct node *stream, const struct link *link, const struct node *target)
+{
+	const struct port *near = link->port[side_of(stream)], *far = link->port[far_side(stream)];
+	struct channel_map positions;
+
+	if (link->node[far_side(stream)] != target)
+		return false;
+	if (!link->by_hand)
+		return true;
+	if (!stream->session.detached)
+		return false;
+	node_channel_map(target, far_side(stream), &positions);
+	return near && far && wanted_ports(near, &positions) >> port_index(far) & 1;
+}
+
+static bool may_cut(struct plan *plan, const struct link *link)
+{
+	return !link_by_session(link) || link->state >= PW_LINK_STATE_PAUSED ||
+	       !plan_within(plan, link->seen_usec, LINK_AGE_MSEC);
+}
+
+/* Removes the links that lead elsewhere. False if some have to stay for a moment. */
+static bool cut_links(struct plan *plan, struct node *stream, const struct decision *decision,
+                      const struct bindings *bindings)
+{
+	const struct link *link;
+	bool all = true;
+
+	node_for_each_link(link, stream, side_of(stream)) {
+		if (!is_ours_to_cut(stream, link, decision, bindings) ||
+		    is_wanted(stream, link, decision->target))
+			continue;
+		if (!may_cut(plan, link)) {
+			all = false;
+			continue;
+		}
+		plan_unlink(plan, link, decision->reason);
+		if (link_by_session(link) &&
+		    link->node[far_side(stream)]->object.serial == stream->session.sink)
+			stream->session.detached = true;
+	}
+	plan->waiting |= !all;
+	return all;
+}
+
+static void make_links(struct plan *plan, const struct node *stream,
+                       const struct decision *decision)
+{
+	struct channel_map positions;
+	const struct port *port;
+
+	node_channel_map(decision->target, far_side(stream), &positions);
+	node_for_each_port(port, stream, side_of(stream)) {
+		uint64_t wanted = wanted_ports(port, &positions);
+
+		for (uint32_t i = 0; i < positions.count; i++) {
+			const struct port *far = wanted >> i & 1 ? node_port_at(decision->target,
+			                                                        far_side(stream), i)
+			                                         : NULL;
+
+			if (far && !ports_link(port, far))
+				plan_link(plan, port, far, true, decision->reason);
+		}
+	}
+}
+
+/*
+ * A hand link would be in the way of the link that the session manager is about to make. Its own
+ * link stays, unless that plays the sound louder than Velour would.
+ */
+static void await_move(struct plan *plan, struct node *stream, const struct decision *decision,
+                       const struct bindings *bindings)
+{
+	const struct link *link;
+	size_t earlier = plan->count;
+
+	plan->waiting = true;
+	if (bindings->assignments->attenuates && decision->target != decision->base) {
+		cut_links(plan, stream,
+		          &(struct decision){ decision->base, NULL, decision->reason }, bindings);
+	} else {
+		node_for_each_link(link, stream, side_of(stream))
+			if (link->by_hand)
+				plan_unlink(plan, link, "the session manager is about to move it");
+	}
+	if (plan->count > earlier)
+		quirk_prompt(plan, stream->object.graph);
+}
+
+static void plan_stream(struct plan *plan, struct node *stream, const struct bindings *bindings)
+{
+	struct session_target *session = &stream->session;
+	struct decision decision = decide(stream, bindings);
+
+	if (!will_be_moved(stream, &decision, bindings))
+		session->awaited_since_usec = 0;
+	else if (session->awaited_since_usec == 0)
+		session->awaited_since_usec = plan->now_usec;
+
+	if (session->awaited_since_usec &&
+	    plan_within(plan, session->awaited_since_usec, MOVE_MSEC))
+		await_move(plan, stream, &decision, bindings);
+	else if (cut_links(plan, stream, &decision, bindings) && session->detached &&
+	         decision.target)
+		make_links(plan, stream, &decision);
+}
+
+void plan_streams(struct plan *plan, struct graph *graph, const struct bindings *bindings)
+{
+	struct node *stream;
+
+	graph_for_each_node(stream, graph) {
+		if (!is_managed(stream))
+			continue;
+		plan_stream(plan, stream, bindings);
+		if (stream->role != NODE_PLAYBACK)
+			continue;
+		quirk_follow_default(plan, stream);
+		quirk_retry_unlinked(plan, stream);
+	}
+}

@@ -1,0 +1,216 @@
+"""Velour's own processes die or freeze, and `down` leaves no trace."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from ctl.driver import has_ended
+from harness import play, wait_for
+from probe import DRY, SILENT, WET, Probe, tone, volume_db
+from user import choose, move, press_mute, press_volume
+
+HALF = volume_db(0.5)
+OTHER_HZ = 3000
+REPLACED_SECONDS = 5
+MISHAPS = pytest.mark.parametrize("how", ["dead", "stalled"])
+ALL_MISHAPS = pytest.mark.parametrize(
+    "how", ["dead", "stalled", "router-dead", "router-stalled", "both-dead"])
+
+
+@pytest.mark.parametrize("engine", ["native", "filter-chain"])
+def test_a_frozen_filter_is_replaced_within_five_seconds(velour, speakers, music, engine):
+    velour("up", "--engine", engine)
+    speakers.expect(WET)
+    frozen, = velour.filter_pids()
+    with speakers.guard(DRY):
+        os.kill(frozen, signal.SIGSTOP)
+        # By the clock, since a frozen filter can stop the recording too.
+        start = time.monotonic()
+        wait_for(lambda: has_ended(frozen), "the frozen filter to end", REPLACED_SECONDS)
+        speakers.expect(WET)
+        assert time.monotonic() - start < REPLACED_SECONDS + 0.2  # the time that expect() listens
+
+
+@MISHAPS
+@pytest.mark.parametrize("tool", ["wpctl", "pactl"])
+def test_the_volume_keys_and_mute_work_without_the_service(pipewire, velour, half_volume, how,
+                                                           tool):
+    probe = half_volume
+    press_volume(pipewire, "20%", tool)
+    probe.expect(DRY + volume_db(0.2))
+    velour("up")
+    probe.expect(WET + volume_db(0.2))
+    revive = velour.disable_service(how)
+
+    for key, before, after in (("+5%", 0.2, 0.25), ("-10%", 0.25, 0.15), ("30%", 0.15, 0.3)):
+        with probe.guard(WET + volume_db(max(before, after)), WET + volume_db(min(before, after))):
+            press_volume(pipewire, key, tool)
+            probe.expect(WET + volume_db(after))
+
+    press_mute(pipewire, True, tool)
+    probe.expect(SILENT)
+    with probe.guard(SILENT):
+        revive()
+        velour.await_status(flow="playing")
+        velour("down")
+    with probe.guard(DRY + volume_db(0.3)):
+        press_mute(pipewire, False, tool)
+        probe.expect(DRY + volume_db(0.3))
+
+
+@MISHAPS
+def test_a_filter_that_dies_without_the_service_keeps_volume_and_mute(pipewire, velour, half_volume,
+                                                                      how):
+    velour("up")
+    half_volume.expect(WET + HALF)
+    velour.disable_service(how)
+    press_volume(pipewire, "20%")
+    half_volume.expect(WET + volume_db(0.2))
+    press_mute(pipewire, True)
+    half_volume.expect(SILENT)
+    with half_volume.guard(SILENT):
+        velour.kill_filters()
+        half_volume.recording.take(0.3)
+    with half_volume.guard(DRY + volume_db(0.2)):
+        press_mute(pipewire, False)
+        half_volume.expect(DRY + volume_db(0.2))
+
+
+@ALL_MISHAPS
+def test_sound_comes_back_when_the_filter_dies_without_the_service(pipewire, velour, speakers,
+                                                                   music, how):
+    play(pipewire, tone(OTHER_HZ), name="game", target="speakers")
+    speakers.expect(DRY, hz=OTHER_HZ)
+    velour("up")
+    speakers.expect(WET)
+    speakers.expect(WET, hz=OTHER_HZ)
+    velour.disable_service(how)
+    with speakers.guard(DRY), speakers.guard(DRY, hz=OTHER_HZ):
+        velour.kill_filters()
+        speakers.listen()
+        speakers.expect(DRY, WET)
+        speakers.expect(DRY, WET, hz=OTHER_HZ)
+
+
+@ALL_MISHAPS
+def test_a_new_app_is_heard_once_without_the_service(pipewire, velour, speakers, music, how):
+    velour("up")
+    speakers.expect(WET)
+    revive = velour.disable_service(how)
+    with speakers.guard(DRY, WET, gaps=2), speakers.guard(DRY, hz=OTHER_HZ):
+        play(pipewire, tone(OTHER_HZ), name="game")
+        speakers.expect(WET, DRY, hz=OTHER_HZ)
+        revive()
+        speakers.expect(WET, hz=OTHER_HZ)
+        speakers.expect(WET)
+
+
+@ALL_MISHAPS
+def test_picks_and_unplugs_work_without_the_service(pipewire, velour, speakers, phones, music, how):
+    play(pipewire, tone(OTHER_HZ), name="call", props={"media.role": "Communication"})
+    speakers.expect(DRY, hz=OTHER_HZ)
+    velour("up")
+    speakers.expect(WET)
+    speakers.expect(DRY, hz=OTHER_HZ)
+    velour.disable_service(how)
+
+    with phones.guard(DRY), phones.guard(DRY, hz=OTHER_HZ):
+        pipewire.pick_sink("phones")
+        for hz in (1000, OTHER_HZ):
+            phones.expect(WET, DRY, hz=hz)
+            speakers.expect(SILENT, hz=hz)
+    with speakers.guard(DRY), speakers.guard(DRY, hz=OTHER_HZ):
+        pipewire.remove_sink("phones")
+        for hz in (1000, OTHER_HZ):
+            speakers.expect(WET, DRY, hz=hz)
+
+
+@MISHAPS
+def test_the_device_in_use_may_go_without_the_service(pipewire, velour, phones, half_volume, how):
+    velour("up")
+    half_volume.expect(WET + HALF)
+    others = [phones] + ([] if half_volume.name == "speakers" else [Probe.on(pipewire)])
+    velour.disable_service(how)
+    pipewire.remove_sink(half_volume.name)
+    others[-1].expect(WET, DRY)
+
+
+@ALL_MISHAPS
+def test_down_works_without_the_service(pipewire, velour, half_volume, how):
+    velour("up")
+    half_volume.expect(WET + HALF)
+    ours = {velour.service_pid(), *velour.filter_pids()}
+    velour.disable_service(how)
+    with half_volume.hand_over(WET + HALF, DRY + HALF):
+        velour("down")
+    wait_for(lambda: all(map(has_ended, ours)) and not velour.sinks(), "all of Velour to leave")
+    assert pipewire.default_sink() == pipewire.default_sink(configured=True) == half_volume.name
+
+
+def test_a_killed_filter_is_never_louder_than_the_volume(velour, half_volume):
+    velour("up")
+    half_volume.expect(WET + HALF)
+    # A crash has two hand-overs: to the device, and to the new filter.
+    with half_volume.guard(DRY + HALF, WET + HALF, gaps=2):
+        velour.kill_filters()
+        half_volume.listen()
+        half_volume.expect(WET + HALF)
+
+
+def choices(server):
+    """All that the user has chosen, and anything that Velour might have put among it."""
+    graph = server.graph()
+    names = {node["id"]: node["info"]["props"]["node.name"] for node in graph.all("Node")}
+    return {
+        "metadata": {(names.get(entry["subject"]), entry["key"]): entry["value"]
+                     for store in graph.all("Metadata")
+                     if store.get("props", {}).get("metadata.name") in ("default", "filters")
+                     for entry in store.get("metadata", []) if entry["value"] != -1},
+        "volumes": {name: (graph.props(name).get("channelVolumes"), graph.props(name).get("mute"))
+                    for name in names.values()},
+        "links": graph.links(),
+    }
+
+
+@pytest.mark.parametrize("picked", [True, False], ids=["picked", "never-picked"])
+@pytest.mark.parametrize("ending", ["down", "crash-then-down"])
+def test_down_leaves_no_trace(pipewire, velour, speakers, phones, music, picked, ending):
+    if picked:
+        choose(pipewire, "speakers")
+    pipewire.set_volume("speakers", 0.5)
+    pipewire.set_volume("phones", 0.2)
+    # WirePlumber may file a saved target under the stream's role.
+    game = {"name": "game", "props": {"media.role": "Game"}}
+    call = {"name": "call", "props": {"media.role": "Communication"}}
+    apps = [music, play(pipewire, tone(2000), **game), play(pipewire, tone(OTHER_HZ), **call)]
+    move(pipewire, "game", "phones")
+    phones.expect(DRY + volume_db(0.2), hz=2000)
+    speakers.expect(DRY + HALF, hz=OTHER_HZ)
+    before = choices(pipewire)
+
+    for step in ("up", "reload", "switch"):
+        velour.step(step)
+        speakers.expect(WET + HALF)
+    if ending == "crash-then-down":
+        velour.disable_service("dead")
+        velour.kill_filters()
+    velour("down")
+    speakers.expect(DRY + HALF)
+    wait_for(lambda: not velour.sinks(), "the filters to leave")
+    assert choices(pipewire) == before
+
+    # What WirePlumber has saved shows when the apps start again, with another default.
+    for app in apps:
+        app.kill()
+    pipewire.add_sink("dac", priority=2000)
+    dac = Probe.on(pipewire, "dac")
+    if picked:
+        pipewire.pick_sink("dac")
+    play(pipewire, tone())
+    play(pipewire, tone(2000), **game)
+    play(pipewire, tone(OTHER_HZ), **call)
+    dac.expect(DRY)
+    dac.expect(DRY, hz=OTHER_HZ)
+    phones.expect(DRY + volume_db(0.2), hz=2000)
