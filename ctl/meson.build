@@ -62,7 +62,7 @@ daemon_needs = [graph_dep, dsp_dep]
 
 if get_option('pulseaudio')
   daemon_sources += files(
-    'daemon/pulse/host.c', 'daemon/pulse/ladspa.c', 'daemon/pulse/loop.c', 'daemon/pulse/survey.c',
+    'daemon/pulse/host.c', 'daemon/pulse/ladspa.c', 'daemon/pulse/loop.c', 'daemon/pulse/registry.c',
   )
   daemon_needs += declare_dependency(compile_args: '-DWITH_PULSEAUDIO',
     dependencies: dependency('libpulse'))

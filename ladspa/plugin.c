@@ -55,7 +55,8 @@ static int read_channels(const struct instance *self, struct channels *channels)
 	uint32_t count = 0;
 
 	*channels = (struct channels){ 0 };
-	for (uint8_t port = 0; port < self->ports->label->channels; port++) {
+	for (uint8_t port = 0; port < self->ports->label->channels && port < LADSPA_MAX_CHANNELS;
+	     port++) {
 		int control = position_control(self, port);
 		int position = control == POSITION_USUAL ? VELOUR_POSITION_FL + port
 		                                         : control - POSITION_FIRST;

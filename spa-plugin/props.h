@@ -19,9 +19,9 @@
 /* One name with its value. The pointers are into the pod. */
 struct prop {
 	const char *name;
-	float number;       /* of any numeric type or a boolean; else NAN */
 	const char *text;   /* or NULL */
 	const float *curve; /* an array of floats, or NULL */
+	float number;       /* of any numeric type or a boolean; else NAN */
 	uint32_t count;     /* of `curve` */
 };
 

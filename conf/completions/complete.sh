@@ -19,37 +19,37 @@ commands() {
 	cat <<'END'
 up||--engine --autostart --wait|Put the desktop's sound through Velour
 down||--autostart|Undo that
-status||--follow --json --waybar|Show what is on, and where the sound goes
-on|effect||Switch Velour or one effect on
-off|effect||Switch Velour or one effect off
-toggle|effect||Switch Velour or one effect on or off
-get|key|--json|Print a value
-set|||Change values
-reset|||Go back to the config's values
-list|key|--all --json|Show the keys
+status||--follow --json --waybar --device|Show what is on, and where the sound goes
+on|effect|--device|Switch Velour or one effect on
+off|effect|--device|Switch Velour or one effect off
+toggle|effect|--device|Switch Velour or one effect on or off
+get|key|--json --device|Print a value
+set||--device|Change values
+reset||--device|Go back to the config's values
+list|key|--all --json --device|Show the keys
 preset|||Load and save sets of values
-preset list||--json|Show the presets
-preset load|preset||Use a preset
-preset save|preset||Save the present values
+preset list||--json --device|Show the presets
+preset load|preset|--device|Use a preset
+preset save|preset|--device|Save the present values
 preset delete|preset||Delete one of your presets
-preset next|||Use the next preset
-preset prev|||Use the previous preset
-preset show|preset|--json|Print a preset
+preset next||--device|Use the next preset
+preset prev||--device|Use the previous preset
+preset show|preset|--json --device|Print a preset
 device|||Give an output device its own preset
 device list||--json|Show the devices
-device bind|preset device||Give a device a preset
-device unbind|device||Give a device the ordinary settings
+device bind|preset device|--device|Give a device a preset
+device unbind|device|--device|Give a device the ordinary settings
 app|||Send apps around Velour
 app list||--json|Show the apps
 app exclude|app||Send an app around Velour
 app include|app||Send an app through Velour
-action|||Fire the action envelope
-meter||--json|Show levels and cuts, live
+action||--device|Fire the action envelope
+meter||--json --device|Show levels and cuts, live
 edit||--engine|Edit, check and reload the config
 check|file|--engine --json|Find mistakes in a config
 reload|||Run the config again
-export||--json|Print the values as a control block
-doctor||--json|Find out why it doesn't work
+export||--json --device|Print the values as a control block
+doctor||--json --device|Find out why it doesn't work
 END
 }
 
@@ -84,8 +84,8 @@ complete_velourctl() {
 	command='' count=0 skip='' last=''
 	while [ $# -gt 1 ]; do
 		case $skip:$1:$command in
-		yes:*) skip='' ;;
-		:--engine:*) skip=yes ;;
+		--*) skip='' ;;
+		:--engine:* | :--device:*) skip=$1 ;;
 		:--*) ;;
 		*: | *:preset | *:device | *:app) command=${command:+$command }$1 ;;
 		*) count=$((count + 1)) last=$1 ;;
@@ -95,8 +95,9 @@ complete_velourctl() {
 	kind=$(commands | field "$command" 2 | lines | sed -n "$((count + 1))p")
 
 	case $skip:$command:$1 in
-	yes:*) echo filter-chain native | lines ;;
-	::-*) echo --help --version --json | lines ;;
+	--engine:*) echo filter-chain native | lines ;;
+	--device:*) offer device ;;
+	::-*) echo --help --version --json --device | lines ;;
 	:set:*) if [ $((count % 2)) = 0 ]; then offer key; else offer value "$last"; fi ;;
 	:*:-*) commands | field "$command" 3 | lines ;;
 	::* | :preset:* | :device:* | :app:*) subcommands "${command:+$command }" ;;

@@ -120,8 +120,6 @@ static bool check_running(struct doctor *doctor)
 		report(doctor, "service", "put that right, then run `velourctl up`", "%s", problem);
 	if (engine[0])
 		report(doctor, "velour", NULL, "running on the %s engine", engine);
-	else if (same(text_of(doctor->status, "flow"), "aside"))
-		return false;
 	else if (!doctor->status && runtime_has(RUNTIME_UP))
 		report(doctor, "velour", "velourctl up", "velourd has stopped");
 	else if (text_of(doctor->status, "server")[0] && !text_of(doctor->status, "device")[0])

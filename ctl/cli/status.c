@@ -233,8 +233,7 @@ int verb_status(struct cli *cli)
 	struct follower follower = { .cli = cli };
 	int code = cli->options & OPT_FOLLOW ? follow(cli, &follower) : fetch_and_show(&follower);
 
-	if (code == EXIT_DONE && !is_running(follower.status) &&
-	    !same(text_of(follower.status, "flow"), "aside"))
+	if (code == EXIT_DONE && !is_running(follower.status))
 		code = fail(cli, EXIT_ABSENT, "Velour is not running; %s",
 		            flag_of(follower.status, "up") ? "see `velourctl doctor`"
 		                                           : "start it with `velourctl up`");

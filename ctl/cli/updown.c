@@ -12,6 +12,7 @@
 /* At login, the sound server may start after us. */
 #define WAIT_TRIES 120
 #define WAIT_GAP_NSEC 250000000L
+#define DOWN_TRIES 4
 
 static struct path desktop_entry_path(void)
 {
@@ -57,25 +58,28 @@ static int write_desktop_entry(struct cli *cli)
 
 static int enable_autostart(struct cli *cli)
 {
-	int res = manager_has_units(cli->bus)
-	                  ? manager_call(cli->bus, &cli->fault, "EnableUnitFiles", "asbb", 1,
-	                                 UNIT_AUTOSTART, false, true)
-	                  : write_desktop_entry(cli);
-
-	return res < 0 ? EXIT_FAILED : EXIT_DONE;
+	if (!manager_has_units(cli->bus))
+		return write_desktop_entry(cli) < 0 ? EXIT_FAILED : EXIT_DONE;
+	if (manager_call(cli->bus, &cli->fault, "EnableUnitFiles", "asbb", 1, UNIT_AUTOSTART, false,
+	                 true) < 0 ||
+	    manager_call(cli->bus, &cli->fault, "Reload", "") < 0)
+		return EXIT_FAILED;
+	return EXIT_DONE;
 }
 
 static int disable_autostart(struct cli *cli)
 {
 	struct path entry = desktop_entry_path();
-	int res = 0;
 
 	if (unlink(entry.text) < 0 && errno != ENOENT)
-		res = fault_cannot(&cli->fault, -errno, "delete", entry.text);
-	else if (connect_bus(cli) == EXIT_DONE && manager_has_units(cli->bus))
-		res = manager_call(cli->bus, &cli->fault, "DisableUnitFiles", "asb", 1,
-		                   UNIT_AUTOSTART, false);
-	return res < 0 ? EXIT_FAILED : EXIT_DONE;
+		return fail(cli, EXIT_FAILED, "cannot delete %s: %s", entry.text, strerror(errno));
+	if (connect_bus(cli) != EXIT_DONE || !manager_has_units(cli->bus))
+		return EXIT_DONE;
+	if (manager_call(cli->bus, &cli->fault, "DisableUnitFiles", "asb", 1, UNIT_AUTOSTART,
+	                 false) < 0 ||
+	    manager_call(cli->bus, &cli->fault, "Reload", "") < 0)
+		return EXIT_FAILED;
+	return EXIT_DONE;
 }
 
 /* With no device, Velour is up all the same, and starts when one comes. */
@@ -138,11 +142,13 @@ int verb_down(struct cli *cli)
 {
 	int code = cli->options & OPT_AUTOSTART ? disable_autostart(cli) : EXIT_DONE;
 
-	if (code != EXIT_DONE || is_down(cli))
+	if (code != EXIT_DONE)
 		return code;
-	code = call_service(cli, "Down", "", NULL);
-	/* Another `down` may have ended the service while it had our call in its queue. */
-	if (code != EXIT_DONE && is_down(cli))
-		return EXIT_DONE;
-	return code == EXIT_DONE ? await_service(cli, false) : code;
+	/* Another `down` may end the service while it has our call in its queue. */
+	for (int tries = 0; tries < DOWN_TRIES && !is_down(cli); tries++) {
+		code = call_service(cli, "Down", "", NULL);
+		if (code == EXIT_DONE)
+			return await_service(cli, false);
+	}
+	return is_down(cli) ? EXIT_DONE : code;
 }

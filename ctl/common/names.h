@@ -15,6 +15,7 @@
 #define ERROR_FAILED BUS_NAME ".Error.Failed"
 
 #define ENGINE_FILTER_CHAIN "filter-chain"
+#define ENGINE_LADSPA_SINK "ladspa-sink"
 #define ENGINE_NATIVE "native"
 
 #define ROUTER_NAME "velour-router"
@@ -28,5 +29,6 @@
 #define RUNTIME_ASSIGNMENTS "assignments.json" /* what velourd asks of the router */
 #define RUNTIME_ROUTER_LOCK "router.lock"
 #define RUNTIME_TARGETS "targets"       /* where the streams that the router has moved belong */
+#define RUNTIME_BYPASSED "bypassed"     /* `down` has switched a foreign Velour off */
 #define RUNTIME_CONFIGURED "configured" /* the instances that have had their settings */
 #define RUNTIME_LOG "log"               /* what plain processes print */

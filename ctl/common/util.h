@@ -53,6 +53,7 @@ static inline bool same(const char *a, const char *b)
 static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
 	for (size_t i = 0; i < size; i++)
+		/* NOLINTNEXTLINE(clang-analyzer-core.*): it takes a word's bytes for unset */
 		hash = (hash ^ ((const uint8_t *)bytes)[i]) * UINT64_C(1099511628211);
 	return hash;
 }

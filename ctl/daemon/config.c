@@ -136,6 +136,12 @@ static int read_candidate(struct configs *configs, const char *engine, struct fa
 	return res >= 0 && candidate->is_users ? start_check(configs, fault) : res;
 }
 
+void configs_refuse(struct configs *configs, const struct fault *cause)
+{
+	configs_cancel(configs);
+	configs->refusal = *cause;
+}
+
 int configs_propose(struct configs *configs, const char *engine, struct fault *fault)
 {
 	configs_cancel(configs);
@@ -143,10 +149,8 @@ int configs_propose(struct configs *configs, const char *engine, struct fault *f
 
 	int res = read_candidate(configs, engine, fault);
 
-	if (res < 0) {
-		configs_cancel(configs);
-		configs->refusal = *fault;
-	}
+	if (res < 0)
+		configs_refuse(configs, fault);
 	return res;
 }
 

@@ -36,6 +36,7 @@ void configs_free(struct configs *configs);
 
 /* Reads an engine's file as the candidate, and starts its check. */
 int configs_propose(struct configs *configs, const char *engine, struct fault *fault);
+void configs_refuse(struct configs *configs, const struct fault *cause);
 /* 1 if the candidate has just become the present config, negative if it was refused, else 0. */
 int configs_poll(struct configs *configs);
 void configs_cancel(struct configs *configs);

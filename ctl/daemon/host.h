@@ -93,6 +93,8 @@ struct host_ops {
 	void (*look)(struct host *host, struct view *view);
 	void (*reconcile)(struct host *host, const struct desired *desired,
 	                  struct progress *progress);
+	/* Refuses a config that is of no use with the devices. NULL unless `needs_config`. */
+	int (*admit)(struct host *host, const struct config *config, struct fault *fault);
 	/* Sets the values that are not NAN. They are in force once the host is ready again. */
 	int (*write)(struct host *host, const char *node, const float values[VELOUR_N_PARAMS],
 	             struct fault *fault);

@@ -2,6 +2,7 @@
 #include "ctl/daemon/outputs.h"
 
 #include <math.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -189,6 +190,17 @@ void outputs_use_config(struct outputs *outputs, const char *engine)
 		reread(outputs, output);
 }
 
+void outputs_restart(struct outputs *outputs, const float config[VELOUR_N_PARAMS])
+{
+	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
+		if (scope_of(id) != VELOUR_SCOPE_RUNTIME || id == VELOUR_ACTION_TRIGGER)
+			continue;
+		outputs->none.values[id] = isnan(config[id]) ? velour_params[id].def : config[id];
+		outputs_for_each(output, outputs)
+			output->values[id] = outputs->none.values[id];
+	}
+}
+
 int outputs_reload(struct outputs *outputs, struct fault *fault)
 {
 	int res = 0;
@@ -284,6 +296,13 @@ static bool take_in(struct outputs *outputs, struct output *output, const struct
 	return any;
 }
 
+static void read_foreign_config(struct output *output)
+{
+	memcpy(output->foreign_config, output->view.values, sizeof(output->foreign_config));
+	if (unlink(runtime_path(RUNTIME_BYPASSED).text) == 0)
+		output->foreign_config[VELOUR_ENABLED] = NAN;
+}
+
 void outputs_follow(struct outputs *outputs, const struct view *view)
 {
 	bool edited = false, renewed = false;
@@ -299,7 +318,7 @@ void outputs_follow(struct outputs *outputs, const struct view *view)
 			edited |= take_in(outputs, output, now);
 		output->view = *now;
 		if (is_new && now->is_foreign)
-			memcpy(output->foreign_config, now->values, sizeof(now->values));
+			read_foreign_config(output);
 		if (!is_new && !moved)
 			continue;
 		renewed = true;

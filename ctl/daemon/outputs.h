@@ -47,6 +47,8 @@ struct output *outputs_default(struct outputs *outputs);
 void outputs_follow(struct outputs *outputs, const struct view *view);
 /* Works the values out for another config. They are for its instances, not for those that play. */
 void outputs_use_config(struct outputs *outputs, const char *engine);
+/* Gives the keys that are never saved the values of a new config, or their defaults for NAN. */
+void outputs_restart(struct outputs *outputs, const float config[VELOUR_N_PARAMS]);
 /* Reads the devices' presets again, and brings every instance up to date. */
 int outputs_reload(struct outputs *outputs, struct fault *fault);
 /* Whether the sound would be louder without Velour on some device. */

@@ -56,6 +56,7 @@ static void take_config(struct service *service)
 		/* `velourctl edit` reads it from the file. */
 		store_save_now(&service->store, &ignored);
 	}
+	outputs_restart(&service->outputs, values);
 	outputs_use_config(&service->outputs, config->engine);
 	set_up(service, &service->configs.refusal);
 }
@@ -118,6 +119,24 @@ static void reconcile(struct service *service)
 		look(service);
 }
 
+static int propose(struct service *service, const char *engine, struct fault *fault)
+{
+	struct configs *configs = &service->configs;
+
+	service->engine_picked = engine[0];
+	service->leaving = false;
+
+	int res =
+		configs_propose(configs, engine[0] ? engine : state_engine(&service->state), fault);
+
+	if (res < 0)
+		return res;
+	res = service->host->ops->admit(service->host, &configs->candidate, fault);
+	if (res < 0)
+		configs_refuse(configs, fault);
+	return res;
+}
+
 /* The last velourd may have come up on PulseAudio, or beside the user's own Velour. */
 static void ensure_config(struct service *service)
 {
@@ -128,8 +147,7 @@ static void ensure_config(struct service *service)
 	    configs->present.text || configs->candidate.text || configs->refusal.text[0] ||
 	    find_foreign(service))
 		return;
-	service->engine_picked = false;
-	if (configs_propose(&service->configs, state_engine(&service->state), &fault) < 0)
+	if (propose(service, "", &fault) < 0)
 		log_fault(&fault);
 	timer_start(&service->device_wait, 0);
 }
@@ -175,14 +193,6 @@ int service_need_velour(const struct service *service, const struct output *outp
 	if (res < 0 || output->view.instance[0] || service->intent == INTENT_UP)
 		return res;
 	return fault_set(fault, -ESRCH, "Velour is not running; start it with `velourctl up`");
-}
-
-static int propose(struct service *service, const char *engine, struct fault *fault)
-{
-	service->engine_picked = engine[0];
-	service->leaving = false;
-	return configs_propose(&service->configs,
-	                       engine[0] ? engine : state_engine(&service->state), fault);
 }
 
 /* Whether `up` has nothing to start, so that it is safe to repeat. */

@@ -76,6 +76,8 @@ struct session_target {
 	struct channel_map ports; /* of that sink; none if they were not seen */
 	bool detached;            /* those links are gone, so the stream's links are up to us */
 	uint64_t awaited_since_usec;
+	const char *logged_reason; /* of the last decision, with its target's serial */
+	uint64_t logged_target;
 };
 
 struct node {
@@ -98,8 +100,8 @@ struct node {
 
 	/* velourd's memory of an instance */
 	uint64_t retired_usec; /* when it was replaced */
-	uint64_t
-		written_cpu_nsec; /* its CPU time when a write went out that it has yet to answer */
+	/* Its CPU time when a write went out that it has yet to answer. */
+	uint64_t written_cpu_nsec;
 
 	/* The router's memory */
 	struct session_target session;

@@ -174,7 +174,8 @@ static bool repeats_a_device(const struct node *stream)
 	const struct node *capture = stream->group ? filter_member(stream, NODE_CAPTURE) : NULL;
 	const struct link *link, *input;
 
-	if (!capture)
+	/* An echo canceller records too, but what it plays comes from its sink. */
+	if (!capture || filter_member(stream, NODE_SINK))
 		return false;
 	node_for_each_link(link, capture, SPA_DIRECTION_INPUT) {
 		const struct node *source = link->node[SPA_DIRECTION_OUTPUT];

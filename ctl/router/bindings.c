@@ -36,7 +36,7 @@ static bool match_ports(const struct node *output, const struct node *entry,
 
 static bool output_is_linked(const struct node *output, const struct node *entry)
 {
-	const struct port *matched[MAX_PORTS], *port;
+	const struct port *matched[MAX_PORTS] = { NULL }, *port;
 	uint32_t index = 0;
 
 	if (!match_ports(output, entry, matched))
@@ -299,8 +299,7 @@ void plan_instances(struct plan *plan, struct graph *graph, const struct binding
 {
 	const struct node *sink;
 
-	/* Those in use go first, so that streams pass from one smart filter straight to the next.
-	 */
+	/* Those in use go first, so that streams pass straight from one filter to the next. */
 	for (size_t i = 0; i < bindings->count; i++)
 		if (bindings->list[i].sink && sink_is_instance(bindings->list[i].sink))
 			plan_smart(plan, bindings->list[i].sink, &bindings->list[i]);

@@ -6,6 +6,7 @@
  */
 #include "ctl/router/streams.h"
 
+#include "base/log.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
 #include "ctl/router/actions.h"
@@ -338,11 +339,26 @@ static void await_move(struct plan *plan, struct node *stream, const struct deci
 		quirk_prompt(plan, stream->object.graph);
 }
 
+static void log_decision(struct node *stream, const struct decision *decision)
+{
+	struct session_target *session = &stream->session;
+	uint64_t target = decision->target ? decision->target->object.serial : 0;
+
+	if (session->sink == 0 ||
+	    (same(session->logged_reason, decision->reason) && session->logged_target == target))
+		return;
+	session->logged_reason = decision->reason;
+	session->logged_target = target;
+	log_debug("%s belongs on %s: %s", stream->name,
+	          decision->target ? decision->target->name : "no sink", decision->reason);
+}
+
 static void plan_stream(struct plan *plan, struct node *stream, const struct bindings *bindings)
 {
 	struct session_target *session = &stream->session;
 	struct decision decision = decide(stream, bindings);
 
+	log_decision(stream, &decision);
 	if (!will_be_moved(stream, &decision, bindings))
 		session->awaited_since_usec = 0;
 	else if (session->awaited_since_usec == 0)

@@ -17,17 +17,21 @@ it through *velourd*(1). With no command, it runs *status*.
 Changes apply at once and are remembered. A command that only asks starts
 nothing, and takes *--json*. Bad input gets one line and changes nothing.
 
+On PipeWire, each output device has its own Velour. Commands act on the default
+device, or on the one that *--device* _name_ gives. A change that is made with
+*--device* is remembered for that device alone.
+
 # STARTING AND STOPPING
 
 *up* [*--engine* filter-chain|native] [*--autostart*] [*--wait*]
 	Put the desktop's sound through Velour, and return once that is so. It is
 	safe to repeat. *--engine* picks the host on PipeWire and is remembered:
-	filter-chain is the default, and native adds meters and whole reverb tails.
+	native is the default, unless you have a filter-chain.conf of your own.
 	*--autostart* does the same at every login. *--wait* waits up to 30 seconds
 	for the sound server.
 
 *down* [*--autostart*]
-	Take Velour out, and restore the default device and its volume.
+	Take Velour out. The default device and all volumes stay as they are.
 	*--autostart* also stops it from starting at login.
 
 *status* [*--follow*] [*--json*|*--waybar*]

@@ -61,6 +61,8 @@ package     lintian                -                     -
 cross       gcc-aarch64-linux-gnu  -                     -
 cross       libc6-dev-arm64-cross  -                     -
 cross       qemu-user              -                     -
+vm          qemu-system-x86        qemu-system-x86       qemu-system-x86
+vm          e2fsprogs              e2fsprogs             e2fsprogs
 chroot      debootstrap            debootstrap           debootstrap
 chroot      debian-archive-keyring debian-keyring        debian-archive-keyring
 '

@@ -91,7 +91,8 @@ def assert_it_works(pipewire, *velourctl):
     play(pipewire, sine(20, 60, dbfs=-50))
     for engine in ENGINES:
         pipewire.run(*velourctl, "up", "--engine", engine)
-        assert bool(pipewire.graph().node("velour.meters")) == (engine == "native")
+        graph = pipewire.graph()
+        assert bool(graph.node(graph.velour() + ".meters")) == (engine == "native")
         pipewire.run(*velourctl, "preset", "load", "default")
         wait_for(lambda: abs(tone_db(recorder.take(0.25), 20) + 45) < 0.3, "the bass boost")
         pipewire.run(*velourctl, "down")

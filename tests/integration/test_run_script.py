@@ -48,14 +48,14 @@ def test_the_desktop_plays_through_velour_and_is_then_as_before(pipewire, ending
     wait_for(lambda: pipewire.default_sink() == "headphones", "the default device")
     wait_for(lambda: boost_is(0), "the plain sound")
     assert (pipewire.volume("headphones"), pipewire.muted("headphones")) == (0.5, False)
-    assert not pipewire.graph().node("velour")
+    assert not pipewire.graph().velour_sinks()
     wait_for(lambda: not pipewire.pids("velourd") + pipewire.pids("sleep"), "its processes to end")
 
 
 def test_a_velour_that_was_already_up_stays_up(pipewire):
     pipewire.run(BUILD / "ctl/velourctl", "up")
     assert "already up" in pipewire.run(RUN, timeout=START_SECONDS).stdout
-    assert pipewire.graph().node("velour")
+    assert pipewire.graph().velour_sinks()
 
 
 def test_with_no_sound_server_the_demo_shows_all_four_effects(sandbox):

@@ -42,7 +42,7 @@ METHOD(list_apps)
 {
 	struct host *host = request->service->host;
 	const struct app_rules *rules = &request->service->state.apps;
-	AUTO_FREE bool *listed = must(calloc(rules->count + 1, sizeof(bool)));
+	bool *listed = must(calloc(rules->count + 1, sizeof(bool)));
 	int res = sd_bus_message_open_container(request->reply, 'a', "a{sv}");
 
 	if (res >= 0 && host)
@@ -55,6 +55,7 @@ METHOD(list_apps)
 		if (!listed[i])
 			res = append_app(request->reply, &app, false);
 	}
+	free(listed);
 	return res < 0 ? res : sd_bus_message_close_container(request->reply);
 }
 

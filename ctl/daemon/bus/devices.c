@@ -67,7 +67,7 @@ static int find_output(struct request *request, const char *name, const struct o
 			matches++;
 		}
 	}
-	if (matches == 1)
+	if (*found && matches == 1)
 		return 0;
 	if (state_find_device(&service->state, name))
 		return fault_set(&request->fault, -ENODEV,
@@ -101,7 +101,7 @@ static int read_device(struct request *request, const char **id)
 		return res;
 	res = (*id)[0] ? find_output(request, *id, &output)
 	               : service_need_server(request->service, &request->fault);
-	if (res < 0)
+	if (res < 0 || !output)
 		return res;
 	*id = output->view.device.id;
 	return (*id)[0] ? 0 : fault_set(&request->fault, -ENODEV, "no output device is in use");

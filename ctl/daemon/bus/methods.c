@@ -45,7 +45,8 @@ static int set_values(struct request *request, const float values[VELOUR_N_PARAM
 	struct service *service = request->service;
 	int res = request_need_velour(request);
 
-	return res < 0 ? res : outputs_set(&service->outputs, request->target, values, &request->fault);
+	return res < 0 ? res
+	               : outputs_set(&service->outputs, request->target, values, &request->fault);
 }
 
 static int set_value(struct request *request, int id, float value)
@@ -60,7 +61,9 @@ static int set_value(struct request *request, int id, float value)
 METHOD(get)
 {
 	int id = read_key(request);
-	int res = id < 0 ? id : service_need_velour(request->service, request->target.output, &request->fault);
+	int res = id < 0 ? id
+	                 : service_need_velour(request->service, request->target.output,
+	                                       &request->fault);
 
 	return res < 0 ? res
 	               : sd_bus_message_append(request->reply, "d",
@@ -174,7 +177,8 @@ METHOD(reset)
 		keys[id] = !isnan(marks[id]);
 		any |= keys[id];
 	}
-	return outputs_reset(&service->outputs, request->target, any ? keys : NULL, &request->fault);
+	return outputs_reset(&service->outputs, request->target, any ? keys : NULL,
+	                     &request->fault);
 }
 
 METHOD(action)

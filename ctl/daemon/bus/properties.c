@@ -136,7 +136,9 @@ static void describe(const struct service *service, const struct output *output,
 	values_clear(status->values);
 	status->up = service->intent == INTENT_UP;
 	COPY_TEXT(status->server, service->host ? service->host->ops->name : NULL);
-	COPY_TEXT(status->engine, view->engine);
+	COPY_TEXT(status->engine, view->flow == FLOW_ASIDE && !view->engine
+	                                  ? or_else(service->outputs.engine, ENGINE_LADSPA_SINK)
+	                                  : view->engine);
 	COPY_TEXT(status->flow,
 	          flow_name(service->host && status->up && !view->device.id[0] ? FLOW_NO_DEVICE
 	                                                                       : view->flow));

@@ -44,8 +44,8 @@ static int waiter_add(struct interface *interface, sd_bus_message *call, sd_bus_
 	const struct context *context = &interface->service->context;
 	struct waiter *waiter = calloc(1, sizeof(*waiter)), **end = &interface->waiters;
 
-	if (!waiter || timer_init(&waiter->deadline, context->loop, context->changed,
-	                          context->data) < 0) {
+	if (!waiter ||
+	    timer_init(&waiter->deadline, context->loop, context->changed, context->data) < 0) {
 		free(waiter);
 		return -ENOMEM;
 	}
@@ -66,12 +66,12 @@ int request_serve(sd_bus_message *call, struct interface *interface, sd_bus_erro
 	AUTO_MESSAGE sd_bus_message *reply = NULL;
 	int res = sd_bus_message_new_method_return(call, &reply);
 	struct request request = {
-.interface = interface,
-.service = interface->service,
-.target = object_target(interface, sd_bus_message_get_path(call)),
-.call = call,
-.reply = reply,
-};
+		.interface = interface,
+		.service = interface->service,
+		.target = object_target(interface, sd_bus_message_get_path(call)),
+		.call = call,
+		.reply = reply,
+	};
 
 	if (res >= 0)
 		res = method(&request);

@@ -35,9 +35,9 @@ int append_values(sd_bus_message *message, const float values[VELOUR_N_PARAMS]);
 /* Defines `name`, for a vtable. The body that follows sees `request`. */
 #define METHOD(name)                                                                               \
 	static int name##_body(struct request *request);                                           \
-	static int name(sd_bus_message *call, void *interface, sd_bus_error *error)                  \
+	static int name(sd_bus_message *call, void *interface, sd_bus_error *error)                \
 	{                                                                                          \
-		return request_serve(call, interface, error, name##_body);                           \
+		return request_serve(call, interface, error, name##_body);                         \
 	}                                                                                          \
 	static int name##_body(struct request *request)
 

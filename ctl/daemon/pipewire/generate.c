@@ -55,10 +55,11 @@ struct writer {
 static void put_string(const struct writer *writer, const char *text)
 {
 	size_t size = 6 * strlen(text) + 3;
-	AUTO_FREE char *quoted = must(malloc(size));
+	char *quoted = must(malloc(size));
 
 	spa_json_encode_string(quoted, (int)size, text);
 	fputs(quoted, writer->stream);
+	free(quoted);
 }
 
 static void put_member(const struct writer *writer, const char *key, const char *text)

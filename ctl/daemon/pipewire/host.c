@@ -32,8 +32,8 @@ struct pipewire {
 	struct instances instances;
 	struct router router;
 	bool adopted, up;
-	bool bypassed; /* `down` has switched a foreign Velour off, which is not a setting to save
-	                */
+	/* `down` has switched a foreign Velour off, which is not a setting to save. */
+	bool bypassed;
 	struct timer answer, reread;
 };
 
@@ -86,6 +86,28 @@ static enum host_status host_status(const struct host *host)
 	return registry->busy ? HOST_BUSY : HOST_READY;
 }
 
+/*
+ * PipeWire 1.4 doesn't renew every device's format when the graph changes its rate. The graph takes
+ * the rate that its first stream asks for, if that is allowed.
+ */
+static uint32_t requested_rate(const struct node *sink)
+{
+	const struct graph *graph = sink->object.graph;
+	const char *allowed =
+		or_else(graph_metadata(graph, STORE_SETTINGS, "clock.allowed-rates"), "");
+	const struct node *stream;
+	uint32_t rate;
+
+	graph_for_each_node(stream, graph) {
+		const char *wish = node_get(stream, PW_KEY_NODE_RATE);
+
+		if (stream->state == PW_NODE_STATE_RUNNING && wish && strncmp(wish, "1/", 2) == 0 &&
+		    stream_sink(stream) == sink && spa_atou32(wish + 2, &rate, 10))
+			return strstr(allowed, path_of(" %u", rate).text) ? rate : 0;
+	}
+	return 0;
+}
+
 static uint32_t find_rate(const struct node *sink, const struct node *device)
 {
 	const struct graph *graph = sink->object.graph;
@@ -97,6 +119,8 @@ static uint32_t find_rate(const struct node *sink, const struct node *device)
 		return forced;
 	if (sink->state != PW_NODE_STATE_RUNNING)
 		return usual;
+	if (device->rate == usual && requested_rate(sink))
+		return requested_rate(sink);
 	return device->rate ? device->rate : usual;
 }
 
@@ -212,11 +236,14 @@ static void assign_foreign(struct node *foreign, struct assignments *assignments
 static void bypass_foreign(struct pipewire *self, struct node *foreign)
 {
 	float values[VELOUR_N_PARAMS];
+	struct fault fault;
 
 	values_clear(values);
 	values[VELOUR_ENABLED] = 0;
 	write_controls(self, foreign, values);
 	self->bypassed = true;
+	if (runtime_write(RUNTIME_BYPASSED, "", &fault) < 0)
+		log_fault(&fault);
 	unlink(runtime_path(RUNTIME_CONFIGURED).text);
 }
 
@@ -238,8 +265,7 @@ static void host_reconcile(struct host *host, const struct desired *desired,
 	self->bypassed &= !up;
 	if (!up && !self->up && !self->instances.first && instances_retire(&self->instances, false))
 		return;
-	/* A WirePlumber 0.4 that starts beside a node that is already set up links nothing at all.
-	 */
+	/* WirePlumber 0.4 links nothing if it starts beside a node that is already set up. */
 	if (up && !foreign && desired->config && graph->stores[STORE_DEFAULT])
 		instances_reconcile(&self->instances, desired, &assignments, progress);
 	else
@@ -260,6 +286,11 @@ static void host_reconcile(struct host *host, const struct desired *desired,
 	router_dismiss(&self->router);
 	if (foreign)
 		bypass_foreign(self, foreign);
+}
+
+static int host_admit(struct host *host, const struct config *config, struct fault *fault)
+{
+	return instances_admit(&from_host(host)->instances, config, fault);
 }
 
 static int host_each_app(struct host *host, app_visitor *visit, void *data)
@@ -402,6 +433,7 @@ struct host *pipewire_host_new(const struct context *context)
 		.status = host_status,
 		.look = host_look,
 		.reconcile = host_reconcile,
+		.admit = host_admit,
 		.write = host_write,
 		.each_app = host_each_app,
 		.lease_meters = host_lease_meters,

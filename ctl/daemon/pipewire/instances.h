@@ -43,6 +43,10 @@ struct node *instances_sink(const struct instances *instances, const char *devic
 /* Takes over those that an earlier velourd had assigned. */
 void instances_adopt(struct instances *instances, const struct assignments *assignments);
 
+/* Fails for a config whose graph would have to leave every device alone. */
+int instances_admit(const struct instances *instances, const struct config *config,
+                    struct fault *fault);
+
 /* Starts what is missing, and lists what is ready in `assignments`. */
 void instances_reconcile(struct instances *instances, const struct desired *desired,
                          struct assignments *assignments, struct progress *progress);

@@ -90,6 +90,11 @@ static size_t count_outputs(const struct tree *args)
 	return outputs ? tree_count(outputs) : 2;
 }
 
+bool config_is_mono(const struct config *config)
+{
+	return config_has_graph(config) && count_outputs(args_of(config)) == 1;
+}
+
 static bool can_widen(const struct tree *graph, const struct channel_map *layout)
 {
 	unsigned front = 0;

@@ -28,6 +28,7 @@ const char *config_target(const struct config *config);
 bool config_runs_once(const struct config *config);
 /* Whether it has a graph with more than Velour in it. */
 bool config_has_graph(const struct config *config);
+bool config_is_mono(const struct config *config);
 
 /* The caller has set the first five members. -ENOTSUP, with the reason, if it doesn't fit. */
 int recipe_complete(struct recipe *recipe, struct fault *fault);

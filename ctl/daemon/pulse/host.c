@@ -11,23 +11,27 @@
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/pulse/ladspa.h"
+#include "ladspa/labels.h"
 #include "settings/value.h"
 
 struct pulse {
 	struct host host;
-	struct survey survey;
+	struct pulse_registry registry;
 	uint32_t cookie;    /* of the server that the rest is about */
 	bool asked_for_bus; /* module-dbus-protocol */
+	bool up;
 	sd_bus *peer;
 	uint32_t read_sink; /* the sink that `values` came from */
 	float values[VELOUR_N_PARAMS];
 	uint32_t paired_sink, paired_device;
-	bool mute; /* as they last agreed on */
+	bool mute;        /* as they last agreed on */
+	bool just_loaded; /* the sink's mute is one from an earlier life */
+	bool move_failed;
 	struct fault failure;
 };
 
 /* Any of these may be NULL. */
-struct scene {
+struct placement {
 	const struct pulse_sink *sink, *device;
 	const struct pulse_stream *output;
 };
@@ -37,39 +41,46 @@ static struct pulse *from_host(const struct host *host)
 	return (struct pulse *)host;
 }
 
-static const struct pulse_sink *device_named(const struct survey *survey, const char *name)
+static const struct pulse_sink *device_named(const struct pulse_registry *registry,
+                                             const char *name)
 {
-	const struct pulse_sink *sink = survey->sinks;
+	const struct pulse_sink *sink = registry->sinks;
 
 	while (sink && (sink->is_velour || !same(sink->name, name)))
 		sink = sink->next;
 	return sink;
 }
 
-static struct scene scene_find(const struct survey *survey)
+static struct placement find_placement(const struct pulse_registry *registry)
 {
-	struct scene scene = { survey->sinks, survey->sinks, survey->streams };
+	struct placement place = { registry->sinks, registry->sinks, registry->streams };
 
-	while (scene.sink && !scene.sink->is_velour)
-		scene.sink = scene.sink->next;
-	if (!scene.sink)
-		return (struct scene){ .device = device_named(survey, survey->default_sink) };
-	while (scene.output && scene.output->module != scene.sink->module)
-		scene.output = scene.output->next;
-	while (scene.device && !(scene.output && scene.output->sink == scene.device->index))
-		scene.device = scene.device->next;
-	return scene;
+	while (place.sink && !place.sink->is_velour)
+		place.sink = place.sink->next;
+	if (!place.sink)
+		return (struct placement){ .device =
+			                           device_named(registry, registry->default_sink) };
+	while (place.output && place.output->module != place.sink->module)
+		place.output = place.output->next;
+	while (place.device && !(place.output && place.output->sink == place.device->index))
+		place.device = place.device->next;
+	return place;
 }
 
 static bool is_default(const struct pulse *self, const struct pulse_sink *sink)
 {
-	return sink && same(self->survey.default_sink, sink->name);
+	return sink && same(self->registry.default_sink, sink->name);
+}
+
+static bool fits(const struct pulse_sink *device)
+{
+	return device->map.channels <= LADSPA_MAX_CHANNELS;
 }
 
 static void forget_server(struct pulse *self)
 {
 	self->peer = sd_bus_close_unref(self->peer);
-	self->asked_for_bus = false;
+	self->asked_for_bus = self->just_loaded = self->move_failed = false;
 	self->read_sink = self->paired_sink = PA_INVALID_INDEX;
 	self->failure.text[0] = '\0';
 }
@@ -80,24 +91,25 @@ static void host_connect(struct host *host)
 
 	if (self->failure.text[0])
 		forget_server(self);
-	survey_connect(&self->survey);
+	pulse_registry_connect(&self->registry);
 }
 
 static enum host_status host_status(const struct host *host)
 {
-	return survey_status(&from_host(host)->survey);
+	return pulse_registry_status(&from_host(host)->registry);
 }
 
 /* False while that has yet to succeed or fail. The bus module stays: it isn't safe to unload. */
 static bool read_controls(struct pulse *self, const struct pulse_sink *sink)
 {
-	struct survey *survey = &self->survey;
+	struct pulse_registry *registry = &self->registry;
 
 	if (self->read_sink == sink->index)
 		return true;
 	if (!self->asked_for_bus) {
 		self->asked_for_bus = true;
-		survey_await(survey, pa_context_load_module(survey->pulse, "module-dbus-protocol",
+		pulse_registry_await(registry,
+		                     pa_context_load_module(registry->pulse, "module-dbus-protocol",
 		                                            "", NULL, NULL));
 		return false;
 	}
@@ -108,15 +120,15 @@ static bool read_controls(struct pulse *self, const struct pulse_sink *sink)
 	return true;
 }
 
-static enum flow find_flow(const struct pulse *self, const struct scene *scene)
+static enum flow find_flow(const struct pulse *self, const struct placement *place)
 {
-	bool around = !is_default(self, scene->sink);
+	bool around = !is_default(self, place->sink);
 
-	if (!scene->device)
+	if (!place->device)
 		return FLOW_NO_DEVICE;
-	for (const struct pulse_stream *stream = self->survey.streams; stream;
+	for (const struct pulse_stream *stream = self->registry.streams; stream;
 	     stream = stream->next) {
-		if (!stream->corked && stream->sink == scene->sink->index)
+		if (!stream->corked && stream->sink == place->sink->index)
 			return FLOW_PLAYING;
 		around |= !stream->corked && stream->is_app;
 	}
@@ -126,26 +138,34 @@ static enum flow find_flow(const struct pulse *self, const struct scene *scene)
 static void host_look(struct host *host, struct view *view)
 {
 	struct pulse *self = from_host(host);
-	struct scene scene = scene_find(&self->survey);
+	struct placement place = find_placement(&self->registry);
 
-	if (self->cookie != self->survey.cookie)
+	if (self->cookie != self->registry.cookie)
 		forget_server(self);
-	self->cookie = self->survey.cookie;
+	self->cookie = self->registry.cookie;
 
-	for (const struct pulse_sink *sink = self->survey.sinks; sink; sink = sink->next)
+	for (const struct pulse_sink *sink = self->registry.sinks; sink; sink = sink->next)
 		if (!sink->is_velour)
-			view_add(view, &sink->device)->is_default = sink == scene.device;
+			view_add(view, &sink->device)->is_default = sink == place.device;
 
-	struct device_view *device = scene.device ? view_find(view, scene.device->name) : NULL;
+	struct device_view *device = place.device ? view_find(view, place.device->name) : NULL;
 
-	if (!device || !scene.sink || !read_controls(self, scene.sink))
+	if (device && self->up && !fits(place.device)) {
+		fault_set(
+			&device->problem, 0,
+			"Velour leaves this device alone: it has %u channels, and Velour takes up "
+			"to %d",
+			place.device->map.channels, LADSPA_MAX_CHANNELS);
+		device->flow = FLOW_ASIDE;
+	}
+	if (!device || !place.sink || !read_controls(self, place.sink))
 		return;
 	snprintf(device->instance, sizeof(device->instance), "%u/%u", self->cookie,
-	         scene.sink->index);
+	         place.sink->index);
 	memcpy(device->values, self->values, sizeof(device->values));
-	device->engine = "ladspa-sink";
-	device->rate = scene.sink->rate;
-	device->flow = find_flow(self, &scene);
+	device->engine = ENGINE_LADSPA_SINK;
+	device->rate = place.sink->rate;
+	device->flow = find_flow(self, &place);
 }
 
 static void on_loaded(UNUSED pa_context *pulse, uint32_t module, void *data)
@@ -160,51 +180,67 @@ static void load(struct pulse *self, const struct pulse_sink *device, const floa
 {
 	AUTO_FREE char *arguments = ladspa_arguments(device, values);
 
+	self->just_loaded = true;
+	self->move_failed = false;
 	if (arguments)
-		survey_await(&self->survey,
-		             pa_context_load_module(self->survey.pulse, "module-ladspa-sink",
-		                                    arguments, on_loaded, self));
+		pulse_registry_await(&self->registry,
+		                     pa_context_load_module(self->registry.pulse,
+		                                            "module-ladspa-sink", arguments,
+		                                            on_loaded, self));
 }
 
-static void set_default(struct survey *survey, const struct pulse_sink *sink)
+static void set_default(struct pulse_registry *registry, const struct pulse_sink *sink)
 {
-	survey_await(survey, pa_context_set_default_sink(survey->pulse, sink->name, NULL, NULL));
+	pulse_registry_await(registry,
+	                     pa_context_set_default_sink(registry->pulse, sink->name, NULL, NULL));
 }
 
-/* Streams follow the default, so they have left by the time that the sink goes. */
-static void leave(struct pulse *self, const struct scene *scene, const struct pulse_sink *device)
+/* Gives the default back to the user's pick, if any. Streams have left by the time the sink goes.
+ */
+static void leave(struct pulse *self, const struct placement *place)
 {
-	struct survey *survey = &self->survey;
+	struct pulse_registry *registry = &self->registry;
+	const struct pulse_sink *pick = device_named(registry, self->host.context->state->output);
+	bool ours = same(place->sink->name, PULSE_SINK_NAME);
 
-	if (device && is_default(self, scene->sink))
-		set_default(survey, device);
-	if (same(scene->sink->name, PULSE_SINK_NAME))
-		survey_await(survey, pa_context_unload_module(survey->pulse, scene->sink->module,
-		                                              NULL, NULL));
+	if (!ours && !pick)
+		pick = place->device;
+	if (pick && is_default(self, place->sink))
+		set_default(registry, pick);
+	if (ours)
+		pulse_registry_await(
+			registry,
+			pa_context_unload_module(registry->pulse, place->sink->module, NULL, NULL));
 }
 
 /* The device has to be muted too, or sound would burst out if Velour went. */
-static void share_mute(struct pulse *self, const struct scene *scene)
+static void share_mute(struct pulse *self, const struct placement *place)
 {
-	struct survey *survey = &self->survey;
-	const struct pulse_sink *both[] = { scene->sink, scene->device };
-	bool paired = self->paired_sink == scene->sink->index &&
-	              self->paired_device == scene->device->index;
+	struct pulse_registry *registry = &self->registry;
+	const struct pulse_sink *both[] = { place->sink, place->device };
+	bool paired = self->paired_sink == place->sink->index &&
+	              self->paired_device == place->device->index;
 
-	self->mute =
-		paired && scene->sink->mute != self->mute ? scene->sink->mute : scene->device->mute;
-	self->paired_sink = scene->sink->index;
-	self->paired_device = scene->device->index;
+	/* The mute key may have been pressed while no velourd was there to see it. */
+	if (self->paired_sink != place->sink->index && !self->just_loaded)
+		self->mute = place->sink->mute || place->device->mute;
+	else if (paired && place->sink->mute != self->mute)
+		self->mute = place->sink->mute;
+	else
+		self->mute = place->device->mute;
+	self->just_loaded = false;
+	self->paired_sink = place->sink->index;
+	self->paired_device = place->device->index;
 	for (size_t i = 0; i < N_ITEMS(both); i++)
 		if (both[i]->mute != self->mute)
-			survey_await(survey, pa_context_set_sink_mute_by_index(
-						     survey->pulse, both[i]->index, self->mute,
-						     NULL, NULL));
+			pulse_registry_await(registry, pa_context_set_sink_mute_by_index(
+							       registry->pulse, both[i]->index,
+							       self->mute, NULL, NULL));
 	/* PulseAudio may have restored a mute from Velour's last life to its stream alone. */
-	if (!paired && scene->output->mute != self->mute)
-		survey_await(survey,
-		             pa_context_set_sink_input_mute(survey->pulse, scene->output->index,
-		                                            self->mute, NULL, NULL));
+	if (!paired && place->output->mute != self->mute)
+		pulse_registry_await(registry, pa_context_set_sink_input_mute(
+						       registry->pulse, place->output->index,
+						       self->mute, NULL, NULL));
 }
 
 static void choose(const struct context *context, const char *name)
@@ -217,34 +253,59 @@ static void choose(const struct context *context, const char *name)
 
 static void on_moved(UNUSED pa_context *pulse, int success, void *data)
 {
-	if (!success)
-		choose(data, NULL);
+	((struct pulse *)data)->move_failed = !success;
 }
 
-/* PulseAudio keeps a choice of Velour while it is away, so any other default is the user's. */
-static void route(struct pulse *self, const struct scene *scene)
+/* The user's pick, or else a better device that has come since Velour was loaded. */
+static const struct pulse_sink *wanted_device(const struct pulse *self,
+                                              const struct placement *place)
 {
-	struct survey *survey = &self->survey;
-	const struct context *context = self->host.context;
+	const struct pulse_sink *best = place->device;
+	const struct pulse_sink *pick =
+		device_named(&self->registry, self->host.context->state->output);
 
-	if (!is_default(self, scene->sink))
-		choose(context, survey->default_sink);
+	if (pick)
+		return pick;
+	for (const struct pulse_sink *sink = self->registry.sinks; sink; sink = sink->next)
+		if (!sink->is_velour && sink->index > place->sink->index && sink->rank > best->rank)
+			best = sink;
+	return best;
+}
 
-	const struct pulse_sink *chosen = device_named(survey, context->state->output);
-	const struct pulse_sink *device = chosen ? chosen : scene->device;
+static bool needs_reload(const struct pulse *self, const struct placement *place,
+                         const struct pulse_sink *device)
+{
+	if (!same(place->sink->name, PULSE_SINK_NAME))
+		return false;
+	if (self->move_failed || !fits(device))
+		return true;
+
 	pa_channel_map needed = ladspa_channels(&device->map);
 
-	if (same(scene->sink->name, PULSE_SINK_NAME) &&
-	    !pa_channel_map_equal(&needed, &scene->sink->map)) {
-		leave(self, scene, device);
-	} else if (device != scene->device) {
-		survey_await(survey, pa_context_move_sink_input_by_index(
-					     survey->pulse, scene->output->index, device->index,
-					     on_moved, (void *)context));
+	return !pa_channel_map_equal(&needed, &place->sink->map);
+}
+
+/* Only a pick outranks Velour's sink, so any other default is the user's. */
+static void route(struct pulse *self, const struct placement *place)
+{
+	struct pulse_registry *registry = &self->registry;
+
+	if (!is_default(self, place->sink))
+		choose(self->host.context, registry->default_sink);
+
+	const struct pulse_sink *device = wanted_device(self, place);
+
+	if (needs_reload(self, place, device)) {
+		share_mute(self, place);
+		leave(self, place);
+	} else if (device != place->device && !self->move_failed) {
+		pulse_registry_await(registry, pa_context_move_sink_input_by_index(
+						       registry->pulse, place->output->index,
+						       device->index, on_moved, self));
 	} else {
-		share_mute(self, scene);
-		if (!is_default(self, scene->sink))
-			set_default(survey, scene->sink);
+		share_mute(self, place);
+		if (!is_default(self, place->sink))
+			set_default(registry, place->sink);
 	}
 }
 
@@ -252,23 +313,26 @@ static void host_reconcile(struct host *host, const struct desired *desired,
                            struct progress *progress)
 {
 	struct pulse *self = from_host(host);
-	struct scene scene = scene_find(&self->survey);
-	bool up = desired->intent == INTENT_UP;
+	struct placement place = find_placement(&self->registry);
 
-	progress->settled = desired->intent == INTENT_LEAVE || up == is_default(self, scene.sink);
+	self->up = desired->intent == INTENT_UP;
+	progress->settled =
+		desired->intent == INTENT_LEAVE || self->up == is_default(self, place.sink);
 	progress->failure = self->failure;
-	if (desired->intent == INTENT_DOWN && scene.sink) {
-		if (scene.device)
-			share_mute(self, &scene);
-		leave(self, &scene, scene.device);
+	if (desired->intent == INTENT_DOWN && place.sink) {
+		if (place.device)
+			share_mute(self, &place);
+		leave(self, &place);
 		choose(host->context, NULL);
-	} else if (up && scene.device && !self->failure.text[0]) {
-		if (scene.sink)
-			route(self, &scene);
-		else
-			load(self, scene.device,
-			     desired->values_for(desired->data, scene.device->name));
 	}
+	if (!self->up || !place.device || self->failure.text[0])
+		return;
+	if (place.sink)
+		route(self, &place);
+	else if (fits(place.device))
+		load(self, place.device, desired->values_for(desired->data, place.device->name));
+	else
+		progress->settled = true;
 }
 
 static int host_write(struct host *host, UNUSED const char *node,
@@ -291,11 +355,11 @@ static int host_write(struct host *host, UNUSED const char *node,
 
 static int host_each_app(struct host *host, app_visitor *visit, void *data)
 {
-	const struct survey *survey = &from_host(host)->survey;
-	const struct pulse_sink *sink = scene_find(survey).sink;
+	const struct pulse_registry *registry = &from_host(host)->registry;
+	const struct pulse_sink *sink = find_placement(registry).sink;
 	int res = 0;
 
-	for (const struct pulse_stream *stream = survey->streams; stream; stream = stream->next) {
+	for (const struct pulse_stream *stream = registry->streams; stream; stream = stream->next) {
 		bool through = sink && stream->sink == sink->index;
 		struct app app = {
 			.name = stream->name,
@@ -315,7 +379,7 @@ static void host_free(struct host *host)
 	struct pulse *self = from_host(host);
 
 	forget_server(self);
-	survey_free(&self->survey);
+	pulse_registry_free(&self->registry);
 	free(self);
 }
 
@@ -337,7 +401,7 @@ struct host *pulse_host_new(const struct context *context)
 		return NULL;
 	self->host = (struct host){ &ops, context };
 	forget_server(self);
-	if (survey_init(&self->survey, context) < 0) {
+	if (pulse_registry_init(&self->registry, context) < 0) {
 		free(self);
 		return NULL;
 	}

@@ -12,40 +12,28 @@
 #define PROPERTIES "org.freedesktop.DBus.Properties"
 #define LADSPA_INTERFACE "org.PulseAudio.Ext.Ladspa1"
 #define CALL_USEC (5 * USEC_PER_SEC)
-
-/* Up to LADSPA_MAX_CHANNELS of a device's channels, with FL and FR among them if it has those. */
-static pa_channel_map usable_channels(const pa_channel_map *device)
-{
-	pa_channel_map map;
-
-	if (device->channels <= LADSPA_MAX_CHANNELS)
-		return *device;
-	pa_channel_map_init_stereo(&map);
-	if (!pa_channel_map_superset(device, &map))
-		map.channels = 0;
-	for (unsigned c = 0; c < device->channels && map.channels < LADSPA_MAX_CHANNELS; c++)
-		if (map.channels == 0 || !pa_channel_map_has_position(&map, device->map[c]))
-			map.map[map.channels++] = device->map[c];
-	return map;
-}
+/*
+ * PulseAudio has no way to undo a pick of the default sink, and a pick keeps a new headset from
+ * taking over. These give the sink the highest priority, so that it needs none.
+ */
+#define SINK_PROPERTIES                                                                            \
+	"device.description=Velour device.icon_name=audio-card device.class=sound "                \
+	"device.form_factor=headphone device.bus=bluetooth device.profile.name=analog-stereo"
 
 /* The module takes only whole multiples of a plugin's channels, so spare ones fill it up. */
 static pa_channel_map wire(const pa_channel_map *device, struct ladspa_wiring *wiring)
 {
-	pa_channel_map used = usable_channels(device), map = used;
+	pa_channel_map map = *device;
 	pa_channel_position_t spare = PA_CHANNEL_POSITION_AUX31;
 	const char *names[LADSPA_MAX_CHANNELS];
 
-	for (unsigned c = 0; c < used.channels; c++)
-		names[c] = or_else(pa_channel_position_to_string(used.map[c]), "");
-	if (ladspa_wire(wiring, names, used.channels) < 0) {
-		*wiring = (struct ladspa_wiring){ .label = &ladspa_labels[LABEL_STEREO] };
-		return *pa_channel_map_init_stereo(&map);
-	}
-	for (unsigned c = 0; c < used.channels; c++)
-		map.map[wiring->port[c]] = used.map[c];
+	for (unsigned c = 0; c < device->channels; c++)
+		names[c] = or_else(pa_channel_position_to_string(device->map[c]), "");
+	ladspa_wire(wiring, names, device->channels);
+	for (unsigned c = 0; c < device->channels; c++)
+		map.map[wiring->port[c]] = device->map[c];
 	for (; map.channels < wiring->label->channels; spare--)
-		if (!pa_channel_map_has_position(&used, spare))
+		if (!pa_channel_map_has_position(device, spare))
 			map.map[map.channels++] = spare;
 	return map;
 }
@@ -76,7 +64,7 @@ char *ladspa_arguments(const struct pulse_sink *device, const float values[VELOU
 	if (!stream)
 		return NULL;
 	fprintf(stream,
-	        "sink_name=" PULSE_SINK_NAME " sink_properties=device.description=Velour label=%s "
+	        "sink_name=" PULSE_SINK_NAME " sink_properties='" SINK_PROPERTIES "' label=%s "
 	        "channels=%u channel_map=%s",
 	        wiring.label->name, map.channels,
 	        pa_channel_map_snprint(positions, sizeof(positions), &map));

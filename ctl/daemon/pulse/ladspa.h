@@ -2,7 +2,7 @@
 /* module-ladspa-sink: its arguments, and its controls on PulseAudio's own peer-to-peer bus. */
 #pragma once
 
-#include "ctl/daemon/pulse/survey.h"
+#include "ctl/daemon/pulse/registry.h"
 
 #define PULSE_SINK_NAME "velour"
 

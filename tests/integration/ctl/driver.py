@@ -76,6 +76,7 @@ def await_recovery(recorder, dbfs):
 class Ctl:
     def __init__(self, box, program=BUILD / "ctl/velourctl", engine="filter-chain"):
         self.box, self.program, self.engine = box, program, engine
+        box.env["VELOUR_DEBUG"] = "1"
         self.config = box.config / "velour" / f"{engine}.conf"
         self.presets = box.config / "velour/presets"
         self.state_file = box.state / "velour/state.json"
@@ -120,11 +121,27 @@ class Ctl:
                             check=check)
 
     def service_pid(self):
-        return next((pid for pid in self.box.pids("velourd")
-                     if pid not in self.box.pids("--filter")), None)
+        reply = self.box.run("busctl", "--user", "call", "org.freedesktop.DBus", "/",
+                             "org.freedesktop.DBus", "GetConnectionUnixProcessID", "s", BUS[0],
+                             check=False)
+        return int(reply.stdout.split()[1]) if reply.returncode == 0 else None
+
+    def router_pids(self):
+        return self.box.pids("velour-router")
+
+    def sinks(self):
+        return self.box.graph().velour_sinks()
+
+    def filter_pids(self):
+        graph = self.box.graph()
+        clients = {client["id"]: client["info"]["props"] for client in graph.all("Client")}
+        return {int(clients[sink["client.id"]]["pipewire.sec.pid"])
+                for sink in graph.velour_sinks()}
 
     def filter_pid(self):
-        return int((self.box.runtime / "velour/filter.lock").read_text())
+        """That of the only filter, once any that it replaced has gone."""
+        pid, = wait_for(lambda: len(pids := self.filter_pids()) == 1 and pids, "one filter")
+        return pid
 
     def kill(self, pid):
         os.kill(pid, signal.SIGKILL)

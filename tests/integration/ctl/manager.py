@@ -18,11 +18,11 @@ def serve(bus, call):
     if not isinstance(call, MethodCallMessage):
         return HANDLER_RESULT_HANDLED
     folder, configured, actual = sys.argv[1:]
-    method, (unit, *_) = call.get_member(), call.get_args_list()
+    method, (unit, *_) = call.get_member(), call.get_args_list() or ["velourd.service"]
     unit = unit if isinstance(unit, str) else unit[0]
     lines = (Path(folder) / unit).read_text().splitlines()
     print(method, unit, flush=True)
-    if method in ("StartUnit", "RestartUnit"):
+    if method == "StartUnit":
         command, = (line.split("=", 1)[1] for line in lines if line.startswith("ExecStart="))
         subprocess.Popen([word.replace(configured, actual) for word in shlex.split(command)])
     bus.send_message(MethodReturnMessage(call))

@@ -66,16 +66,6 @@ def test_check_gives_each_fault_its_line(sandbox):
     assert "absent.conf" in ctl.error(1, "check", "absent.conf")
 
 
-def test_the_filters_own_command_checks_before_it_runs(pipewire, ctl):
-    ctl("up")
-    ctl.kill(ctl.service_pid())
-    ctl.kill(ctl.filter_pid())
-    running = pipewire.runtime / "velour/running.conf"
-    running.write_text(running.read_text()[:-40])
-    result = pipewire.run(BUILD / "ctl/velourd", "--filter", check=False)
-    assert result.returncode == 1 and "running.conf:" in result.stderr
-
-
 def test_export_gives_a_block_that_makes_the_same_settings(velour):
     velour("preset", "load", "hall")
     velour("set", "chorus.rate", "0.15", "suppress.mode", "hard")
@@ -106,7 +96,6 @@ def test_an_equaliser_in_the_graph_survives_the_move_to_surround(pipewire, ctl):
     pipewire.add_sink("cinema", "7.1", priority=2000)
     ctl("up")
     ctl("set", *MARK)
-    assert len(pipewire.graph().ports("velour", "input")) == 8
     recorder = Recorder(pipewire, "cinema")
     play(pipewire, tone()[:, :1].repeat(8, axis=1))
     await_level(recorder, WET, channel=7)

@@ -48,7 +48,7 @@ def test_busctl_is_a_full_client_and_the_bus_starts_the_service(pipewire, ctl):
     assert pipewire.control("room.mix") == 40
     assert pipewire.run("busctl", "--user", "get-property", *BUS, "Enabled").stdout == "b false\n"
     ctl.busctl("Down")
-    assert not pipewire.graph().node("velour")
+    assert not ctl.sinks()
 
 
 @pytest.mark.skipif(not shutil.which("gdbus"), reason="gdbus is not installed")

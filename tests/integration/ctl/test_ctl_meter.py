@@ -18,7 +18,8 @@ def readings(pipewire, meter):
 @native
 def test_readings_match_the_signal_and_stop_with_the_watcher(pipewire, velour):
     def watched():
-        return pipewire.graph().props("velour.meters")["watch"]
+        graph = pipewire.graph()
+        return graph.props(graph.velour() + ".meters")["watch"]
 
     def await_levels(before, after):
         wait_for(lambda: any(abs(reading["input.left"] - before) < 0.1
@@ -57,5 +58,5 @@ def test_the_drawing_shows_which_frequency_is_cut(pipewire, velour):
 
 
 def test_filter_chain_says_how_to_get_meters(ctl):
-    ctl("up")
+    ctl.up()
     assert "velourctl up --engine native" in ctl.error(3, "meter")

@@ -52,13 +52,13 @@ def test_sound_and_settings_are_back_after_pipewire_restarts(pipewire, velour):
         app = play(pipewire, tone())
         await_level(Recorder(pipewire), WET)
         app.kill()
-        assert len(pipewire.pids("running.conf")) == 1
+        assert len(pipewire.pids("velour/device-")) == 1
 
 
 def test_routing_is_back_after_wireplumber_restarts(pipewire, velour):
     velour.kill(pipewire.daemons[1].pid)
     pipewire.remove_sink("speakers")  # a real card's nodes go with WirePlumber
-    velour.await_status(flow="stopped")
+    velour.await_status(flow="no-device")
     assert "WirePlumber" in velour("doctor", code=3)
     pipewire.spawn("wireplumber")
     pipewire.add_sink("speakers")
@@ -102,7 +102,7 @@ def test_a_truncated_config_never_runs_and_doctor_says_why(pipewire, velour):
 def test_without_the_plugin_there_is_still_sound_and_doctor_says_why(pipewire, installed):
     recorder = Recorder(pipewire)
     play(pipewire, tone())
-    installed("up")
+    installed.up()
     installed("set", *MARK)
     await_level(recorder, WET)
     plugin, = installed.program.parents[1].rglob("ladspa/velour.so")
@@ -137,14 +137,14 @@ def test_up_can_wait_for_a_server(pipewire, ctl):
     wait_for(ctl.service_pid, "the service")
     pipewire.start_server()
     assert up.wait(20) == 0
-    assert pipewire.graph().node("velour")
+    assert ctl.sinks()
 
 
 def test_nothing_of_ours_outlives_the_session(pipewire, ctl):
     ctl("up")
-    ours = {ctl.service_pid(), ctl.filter_pid()}
+    ours = {ctl.service_pid(), ctl.filter_pid(), *ctl.router_pids()}
     ctl.kill(*pipewire.pids("dbus-daemon"))
-    wait_for(lambda: not ours & set(pipewire.pids()), "both to end")
+    wait_for(lambda: not ours & set(pipewire.pids()), "all to end")
 
 
 def test_a_damaged_state_file_is_set_aside(pipewire, ctl):
@@ -167,7 +167,7 @@ def test_a_save_that_fails_is_reported(pipewire, ctl):
 def test_nothing_wakes_while_nothing_plays(pipewire, velour):
     play(pipewire, tone()[:4800]).wait(20)
     follower = velour.spawn("status", "--follow")
-    pids = [velour.service_pid(), velour.filter_pid(), follower.pid]
+    pids = [velour.service_pid(), velour.filter_pid(), *velour.router_pids(), follower.pid]
     seen = []
 
     def quiet_for_a_second():

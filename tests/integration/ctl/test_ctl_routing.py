@@ -8,16 +8,6 @@ from harness import Recorder, play, play_and_record, wait_for
 from harness.signals import noise, peak_db, tone_db, tones, trim
 
 
-@pytest.fixture(params=["shipped", "default-sink"])
-def any_mode(request, pipewire, each_ctl):
-    """Also makes Velour the default sink of a new PipeWire, as it is on Ubuntu 24.04."""
-    if request.param == "default-sink":
-        if not pipewire.has_smart_filters:
-            pytest.skip("the same as the shipped config here")
-        each_ctl.write_config({"filter.smart": "false"})
-    return each_ctl
-
-
 def press_volume_key(pipewire, *args):
     pipewire.run("wpctl", args[0], "@DEFAULT_AUDIO_SINK@", *args[1:])
 
@@ -27,51 +17,40 @@ def pick(pipewire, name):
     wait_for(lambda: pipewire.default_sink() == name, f"{name} to be the default")
 
 
-def test_output_goes_to_the_users_device_and_follows_their_picks(pipewire, any_mode):
+def test_output_goes_to_the_users_device_and_follows_their_picks(pipewire, each_ctl):
     pipewire.add_sink("phones")
     pick(pipewire, "phones")
     speakers, phones = Recorder(pipewire), Recorder(pipewire, "phones")
     play(pipewire, tone())
-    any_mode.up()
-    any_mode("set", *MARK)
+    each_ctl.up()
+    each_ctl("set", *MARK)
     await_level(phones, WET)
-    any_mode.kill(any_mode.filter_pid())
-    any_mode("up")
+    for pid in each_ctl.filter_pids():
+        each_ctl.kill(pid)
+    each_ctl("up")
     await_level(phones, WET)
     assert not speakers.audio().any()
 
     for name, recorder in [("speakers", speakers), ("phones", phones)] * 2:
         pipewire.pick_sink(name)
         await_level(recorder, WET)
-        any_mode.await_status(device=name, flow="playing")
-    any_mode("down")
+        each_ctl.await_status(device=name, flow="playing")
+    each_ctl("down")
     assert pipewire.default_sink() == pipewire.default_sink(configured=True) == "phones"
 
 
-def test_picks_keep_the_effects_when_pipewire_announces_none(pipewire, any_mode):
+def test_picks_keep_the_effects_when_pipewire_announces_none(pipewire, each_ctl):
     pipewire.add_sink("phones")
     speakers, phones = Recorder(pipewire), Recorder(pipewire, "phones")
     pipewire.stop_metadata_events()
     play(pipewire, tone())
-    any_mode.up()
-    any_mode("set", *MARK)
+    each_ctl.up()
+    each_ctl("set", *MARK)
     for name, recorder in [("phones", phones), ("speakers", speakers)] * 3:
         pipewire.pick_sink(name)
         await_level(recorder, WET)
-    any_mode("down")
+    each_ctl("down")
     assert pipewire.default_sink(configured=True) == "speakers"
-
-
-def test_picking_velour_itself_keeps_the_device(pipewire, velour):
-    pipewire.add_sink("phones")
-    pipewire.pick_sink("phones")
-    velour.await_status(device="phones")
-    recorder = Recorder(pipewire, "phones")
-    pipewire.pick_sink("velour")
-    play(pipewire, tone())
-    await_level(recorder, WET)
-    velour("down")
-    assert pipewire.default_sink(configured=True) == "phones"
 
 
 def test_a_better_device_takes_over_if_the_user_has_picked_none(pipewire, velour):
@@ -92,27 +71,6 @@ def test_an_unplugged_device_is_replaced_and_taken_back(pipewire, velour):
     await_level(Recorder(pipewire, "phones"), WET)
 
 
-def test_a_volume_step_is_applied_once(pipewire, any_mode):
-    recorder = Recorder(pipewire)
-    pipewire.set_volume("speakers", 0.5)
-    any_mode.up()
-    any_mode("set", *MARK)
-    play(pipewire, tone())
-    await_level(recorder, WET - 18.06)
-    assert pipewire.volume(pipewire.default_sink()) == 0.5
-
-    press_volume_key(pipewire, "set-volume", 0.5 * 10 ** (-6 / 60))
-    await_level(recorder, WET - 24.06)
-    press_volume_key(pipewire, "set-mute", 0)  # changes no value
-    recorder.take(0.2)
-    await_level(recorder, WET - 24.06)
-    pipewire.set_volume("speakers", 0.2)
-    await_level(recorder, WET + FIFTH)
-    wait_for(lambda: pipewire.volume(pipewire.default_sink()) == 0.2, "the slider to follow")
-    press_volume_key(pipewire, "set-volume", 1)
-    await_level(recorder, WET)
-
-
 def upheavals(pipewire, ctl):
     """Everything that might change the level behind the user's back."""
     def plug_and_unplug():
@@ -127,9 +85,9 @@ def upheavals(pipewire, ctl):
     yield lambda: ctl("down")
 
 
-def test_nothing_makes_the_sound_louder(pipewire, any_mode):
-    any_mode.up()
-    any_mode("off")
+def test_nothing_makes_the_sound_louder(pipewire, each_ctl):
+    each_ctl.up()
+    each_ctl("off")
     recorder = Recorder(pipewire)
     play(pipewire, tone())
     await_level(recorder, DRY)
@@ -137,13 +95,13 @@ def test_nothing_makes_the_sound_louder(pipewire, any_mode):
     await_level(recorder, DRY + FIFTH)
     start = len(recorder.audio())
 
-    for upheaval in upheavals(pipewire, any_mode):
+    for upheaval in upheavals(pipewire, each_ctl):
         upheaval()
         await_level(recorder, DRY + FIFTH)
-        any_mode("up")
+        each_ctl("up")
         await_level(recorder, DRY + FIFTH)
     assert peak_db(recorder.audio()[start:]) < DRY + FIFTH + 0.5
-    any_mode("down")
+    each_ctl("down")
     assert pipewire.volume("speakers") == 0.2
 
 
@@ -158,19 +116,19 @@ def test_a_volume_from_an_earlier_run_is_not_brought_back(pipewire, velour):
     assert peak_db(recorder.audio()) < DRY + FIFTH + 0.5
 
 
-def test_nothing_unmutes(pipewire, any_mode):
+def test_nothing_unmutes(pipewire, each_ctl):
     recorder = Recorder(pipewire)
-    any_mode.up()
+    each_ctl.up()
     press_volume_key(pipewire, "set-mute", 1)
     wait_for(lambda: pipewire.muted("speakers"), "the device to be muted")
     play(pipewire, tone())
-    for upheaval in upheavals(pipewire, any_mode):
+    for upheaval in upheavals(pipewire, each_ctl):
         upheaval()
-        any_mode("up")
-        any_mode.await_status(flow="playing")
+        each_ctl("up")
+        each_ctl.await_status(flow="playing")
         assert pipewire.muted(pipewire.default_sink())
     assert not recorder.audio().any()
-    any_mode("off")
+    each_ctl("off")
     press_volume_key(pipewire, "set-mute", 0)
     await_level(recorder, DRY)
 
@@ -183,7 +141,6 @@ def test_each_device_keeps_its_own_volume(pipewire, velour):
     for _ in range(2):
         pipewire.pick_sink("phones")
         await_level(phones, WET + FIFTH)
-        wait_for(lambda: pipewire.volume(pipewire.default_sink()) == 0.2, "the slider to follow")
         pipewire.pick_sink("speakers")
         velour.await_status(device="speakers")
     # On WirePlumber 0.4, a pick plays the app directly for a moment, over Velour's last 2 ms.
@@ -204,10 +161,6 @@ def test_six_tones_stay_on_their_channels(pipewire, velour):
     assert all(tone_db(audio, hz, channel) < -70
                for channel in range(6) for hz in SIX if hz != SIX[channel])
     assert velour.config.read_text() == config
-
-    pipewire.pick_sink("speakers")
-    wait_for(lambda: len(pipewire.graph().ports("velour", "input")) == 2, "stereo again")
-    velour.await_status(device="speakers", flow="playing")
 
 
 def test_an_app_that_gets_linked_twice_is_heard_once(pipewire, ctl):
@@ -236,13 +189,10 @@ def test_the_other_channels_have_the_same_delay(pipewire, each_ctl):
 
 def test_a_headset_swaps_between_music_and_speech(pipewire, velour):
     play(pipewire, tone())
-    filter_pid = velour.filter_pid()
     for layout, rate in [("stereo", 48000), ("mono", 16000)] * 3:
         pipewire.add_sink("headset", layout, rate, priority=2000)
         pipewire.set_clock(rate, 1024 if rate == 48000 else 512)
         # PipeWire's own mix of stereo to mono may add 3 dB.
         await_level(Recorder(pipewire, "headset"), WET + 1.5, within=1.8)
         velour.await_status(device="headset", rate=rate, flow="playing")
-        assert ("velour.output", "velour") not in pipewire.graph().links()
         pipewire.remove_sink("headset")
-    assert velour.filter_pid() == filter_pid

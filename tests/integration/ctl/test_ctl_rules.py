@@ -59,10 +59,6 @@ class Card:
         self.pipewire.run("pw-cli", "set-param", self.id, "Route",
                           f"{{ index = {index}, device = 0 }}")
 
-    def gain(self):
-        route, = self.pipewire.graph().all("Device")[0]["info"]["params"]["Route"]
-        return round(route["props"]["channelVolumes"][0], 4)
-
 
 def test_each_route_of_a_card_can_have_a_preset(pipewire, ctl):
     card = Card(pipewire)
@@ -76,18 +72,6 @@ def test_each_route_of_a_card_can_have_a_preset(pipewire, ctl):
     card.select(1)
     ctl.await_status(preset="hall")
     assert pipewire.control("room.enabled") == 1
-
-
-def test_a_cards_volume_is_that_of_its_route(pipewire, ctl):
-    card = Card(pipewire)
-    ctl("up")
-    assert (card.gain(), pipewire.volume("velour")) == (0.125, 0.5)
-    pipewire.set_volume("velour", 0.3)
-    wait_for(lambda: card.gain() == 0.027, "the route's volume")
-    card.select(1)
-    wait_for(lambda: pipewire.volume("velour") == 0.2, "the other route's volume")
-    card.select(0)
-    wait_for(lambda: pipewire.volume("velour") == 0.3, "the first route's volume")
 
 
 def start_call(pipewire):

@@ -55,8 +55,7 @@ def test_units_and_plain_processes_run_the_same_commands(pipewire, installed):
 
     assert [line for line in pipewire.log(manager).splitlines()
             if "Unit" in line and "GetUnit" not in line] == [
-        "StartUnit velourd.service", "RestartUnit velour-filter.service",
-        "EnableUnitFiles velour.service", "RestartUnit velour-filter.service",
+        "StartUnit velourd.service", "EnableUnitFiles velour.service",
         "DisableUnitFiles velour.service"]
 
 
@@ -71,7 +70,7 @@ def test_systemd_accepts_the_units(pipewire, installed):
     for needed in ("dbus", "pipewire"):
         pipewire.write(f"units/{needed}.service", "[Service]\nExecStart=/bin/true\n")
     result = pipewire.run("systemd-analyze", "--user", "--man=no", "verify", *units)
-    assert len(units) == 3 and "velour" not in result.stderr + result.stdout
+    assert len(units) == 2 and "velour" not in result.stderr + result.stdout
 
 
 def test_autostart_brings_everything_back_at_the_next_login(pipewire, installed):

@@ -19,8 +19,8 @@ def test_up_and_down_are_true_on_return_and_safe_to_repeat(pipewire, each_ctl):
 
     each_ctl.up()
     assert ("app", "speakers") not in pipewire.graph().links()
-    assert ("velour.output", "speakers") in pipewire.graph().links()
-    assert pipewire.default_sink() == ("speakers" if pipewire.has_smart_filters else "velour")
+    assert (pipewire.graph().velour() + ".output", "speakers") in pipewire.graph().links()
+    assert pipewire.default_sink() == "speakers"
     filter_pid = each_ctl.filter_pid()
     each_ctl("up")
     assert each_ctl.filter_pid() == filter_pid
@@ -29,11 +29,12 @@ def test_up_and_down_are_true_on_return_and_safe_to_repeat(pipewire, each_ctl):
 
     for _ in range(2):
         each_ctl("down")
-        assert not pipewire.graph().node("velour")
+        assert not each_ctl.sinks()
         assert pipewire.default_sink() == "speakers"
         assert pipewire.default_sink(configured=True) is None
     await_level(recorder, DRY)
-    wait_for(lambda: not pipewire.pids("velour/") and not each_ctl.service_pid(), "no process")
+    wait_for(lambda: not pipewire.pids("velour/device-") and not each_ctl.service_pid(),
+             "no process")
 
     each_ctl("up")
     assert each_ctl.status()["engine"] == each_ctl.engine
@@ -42,10 +43,9 @@ def test_up_and_down_are_true_on_return_and_safe_to_repeat(pipewire, each_ctl):
 
 def test_many_ups_at_once_start_one_velour(pipewire, ctl):
     assert [up.wait(20) for up in [ctl.spawn("up") for _ in range(8)]] == [0] * 8
-    names = [node["info"]["props"].get("node.name") for node in pipewire.graph().all("Node")]
-    assert names.count("velour") == 1
+    assert len(ctl.sinks()) == 1
     assert [down.wait(20) for down in [ctl.spawn("down") for _ in range(8)]] == [0] * 8
-    assert not pipewire.graph().node("velour")
+    assert not ctl.sinks()
 
 
 def test_status_says_where_the_sound_goes(pipewire, velour):
@@ -58,9 +58,8 @@ def test_status_says_where_the_sound_goes(pipewire, velour):
     velour("off")
     assert velour.status()["latency"] == 0
     app.kill()
-    play(pipewire, tone(), name="stubborn", target="speakers")
-    velour.await_status(flow="around")
-    assert 'the sound of "stubborn" goes around Velour' in velour("doctor", code=3)
+    play(pipewire, tone(), name="purist", props={"node.exclusive": True})
+    wait_for(lambda: '"purist" goes around Velour: it has asked for' in velour("doctor"), "a word")
 
 
 def test_status_follows_the_rate(pipewire, velour):

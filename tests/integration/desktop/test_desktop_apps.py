@@ -77,6 +77,9 @@ def test_a_pick_takes_an_app_where_it_would_without_velour(pipewire, velour, spe
     def destination(level):
         app = APPS[kind](pipewire) if kind in APPS else play(pipewire, tone(), props=UNMOVABLE)
         speakers.expect(level)
+        # WirePlumber 0.5 ties the app to the default only when something makes it look again.
+        pipewire.add_sink("spare")
+        pipewire.remove_sink("spare")
         pipewire.pick_sink("cinema")
         wait_for(lambda: "cinema" in pipewire.default_sink(), "the pick")
         probe = heard_on(speakers, cinema)

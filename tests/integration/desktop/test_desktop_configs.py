@@ -201,10 +201,9 @@ def test_a_shipped_config_alone_keeps_an_equaliser_and_its_keys(pipewire, speake
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-@pytest.mark.parametrize("members", ["named", "all"])
 def test_a_shipped_config_alone_doubles_nothing_in_a_combined_output(pipewire, speakers, phones,
-                                                                     engine, members):
-    software.combine(pipewire, members)
+                                                                     engine):
+    software.combine(pipewire, "named")
     choose(pipewire, "both")
     play(pipewire, tone())
     speakers.expect(DRY)

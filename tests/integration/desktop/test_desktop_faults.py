@@ -15,8 +15,10 @@ HALF = volume_db(0.5)
 OTHER_HZ = 3000
 REPLACED_SECONDS = 5
 MISHAPS = pytest.mark.parametrize("how", ["dead", "stalled"])
-ALL_MISHAPS = pytest.mark.parametrize(
-    "how", ["dead", "stalled", "router-dead", "router-stalled", "both-dead"])
+# Each of the two processes stands in for the other. With both dead, hand links stay as they are.
+SINGLE_FAULTS = ["dead", "stalled", "router-dead", "router-stalled"]
+ONE_PROCESS = pytest.mark.parametrize("how", SINGLE_FAULTS)
+ALL_MISHAPS = pytest.mark.parametrize("how", [*SINGLE_FAULTS, "both-dead"])
 
 
 @pytest.mark.parametrize("engine", ["native", "filter-chain"])
@@ -78,7 +80,7 @@ def test_a_filter_that_dies_without_the_service_keeps_volume_and_mute(pipewire, 
         half_volume.expect(DRY + volume_db(0.2))
 
 
-@ALL_MISHAPS
+@ONE_PROCESS
 def test_sound_comes_back_when_the_filter_dies_without_the_service(pipewire, velour, speakers,
                                                                    music, how):
     play(pipewire, tone(OTHER_HZ), name="game", target="speakers")
@@ -107,7 +109,7 @@ def test_a_new_app_is_heard_once_without_the_service(pipewire, velour, speakers,
         speakers.expect(WET)
 
 
-@ALL_MISHAPS
+@ONE_PROCESS
 def test_picks_and_unplugs_work_without_the_service(pipewire, velour, speakers, phones, music, how):
     play(pipewire, tone(OTHER_HZ), name="call", props={"media.role": "Communication"})
     speakers.expect(DRY, hz=OTHER_HZ)

@@ -81,7 +81,9 @@ def test_a_combined_output_reaches_each_device_once(pipewire, velour, speakers, 
     speakers.expect(DRY)
     phones.expect(DRY)
 
-    for step in ("up", "reload", "down"):
+    # With or without Velour, an old combine module can crash when any of its members goes.
+    may_crash = members != "named" and pipewire.version < (0, 3, 72)
+    for step in ("up",) if may_crash else ("up", "reload", "down"):
         with speakers.guard(DRY, WET, gaps=1), phones.guard(DRY, WET, gaps=1):
             velour(step)
             for probe in (speakers, phones):

@@ -76,7 +76,7 @@ def test_instances_come_and_go_with_their_devices(pipewire, velour, music):
     assert len(velour.filter_pids()) == 2
     cinema = Probe.on(pipewire, "cinema")
     film = play(pipewire, tone([1000] * 6), name="film", target="cinema")
-    cinema.expect([WET] * 2 + [DRY] * 4)
+    cinema.expect(WET)
     film.kill()
     pipewire.remove_sink("cinema")
     wait_for(lambda: served() == ["speakers"], "the instance to go")

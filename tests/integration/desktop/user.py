@@ -10,7 +10,6 @@ from harness import wait_for
 from probe import DRY, MARK_DB, WET
 
 MARKED = {"bass.enabled": 0, "suppress.enabled": 0, "input.gain": MARK_DB}
-NAME = "org.velour.Velour1"
 
 
 class Velour(Ctl):
@@ -20,7 +19,6 @@ class Velour(Ctl):
         super().__init__(box)
         self.has_run = False
         self.user_config = box.config / "velour/filter-chain.conf"
-        box.env["VELOUR_DEBUG"] = "1"
         self.write_state(values=MARKED)
 
     def __call__(self, *args, **options):
@@ -47,32 +45,11 @@ class Velour(Ctl):
     def apps(self):
         return {row["name"]: row for row in self.json("app", "list")}
 
-    def service_pid(self):
-        reply = self.box.run("busctl", "--user", "call", "org.freedesktop.DBus", "/",
-                             "org.freedesktop.DBus", "GetConnectionUnixProcessID", "s", NAME,
-                             check=False)
-        return int(reply.stdout.split()[1]) if reply.returncode == 0 else None
-
-    def sinks(self, graph=None):
-        """The properties of Velour's sinks."""
-        nodes = (node["info"]["props"] for node in (graph or self.box.graph()).all("Node"))
-        return [props for props in nodes if props.get("node.name", "").startswith("velour")
-                and props.get("media.class") == "Audio/Sink"]
-
-    def filter_pids(self):
-        graph = self.box.graph()
-        clients = {client["id"]: client["info"]["props"] for client in graph.all("Client")}
-        return {int(clients[sink["client.id"]]["pipewire.sec.pid"])
-                for sink in self.sinks(graph)}
-
     def kill_filters(self):
         pids = self.filter_pids()
         for pid in pids:
             os.kill(pid, signal.SIGKILL)
         wait_for(lambda: all(map(has_ended, pids)), "the filters to end")
-
-    def router_pids(self):
-        return self.box.pids("velour-router")
 
     def disable_service(self, how):
         """Leaves velourd "dead" or "stalled", and returns what brings it back.

@@ -24,6 +24,19 @@ class Graph:
         return next((node for node in self.all("Node")
                      if node["info"]["props"].get("node.name") == name), None)
 
+    def velour_sinks(self) -> list[Object]:
+        """The properties of each of Velour's sinks."""
+        nodes = (node["info"]["props"] for node in self.all("Node"))
+        return [props for props in nodes if props.get("node.name", "").startswith("velour")
+                and props.get("media.class") == "Audio/Sink"]
+
+    def velour(self, device: str | None = None) -> str:
+        """The name of the newest Velour sink for a device, or for the default one."""
+        device = device or (self.metadata("default.audio.sink") or {}).get("name")
+        sinks = [sink for sink in self.velour_sinks() if sink.get("velour.device") == device]
+        return str(max(sinks, key=lambda sink: int(sink["object.serial"]))["node.name"]
+                   if sinks else "velour")
+
     def ports(self, name: str, direction: str) -> list[Object]:
         """A node's "input" or "output" ports, in the order of its channels."""
         node = self.node(name)

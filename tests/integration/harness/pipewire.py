@@ -172,21 +172,21 @@ class PipeWire(Sandbox):
 
     def control(self, key: str) -> float | None:
         """The value of one of Velour's controls, such as "bass.gain"."""
-        value = self.graph().props("velour").get(f"velour:{key}")
+        graph = self.graph()
+        value = graph.props(graph.velour()).get(f"velour:{key}")
         return None if value is None else float(value)
 
     def set_controls(self, values: Mapping[str, float]) -> None:
         params = " ".join(f'"velour:{key}" {float(value)}' for key, value in values.items())
-        self.run("pw-cli", "set-param", self.node("velour")["id"], "Props",
+        self.run("pw-cli", "set-param", self.node(self.graph().velour())["id"], "Props",
                  f"{{ params = [ {params} ] }}")
 
     def start_filter(self, config: str | Path) -> Process:
         """Runs a config from the build tree with no controller, and sends apps through it."""
         process = self.spawn("pipewire", "-c", config, env=self.plugin_env())
         self.wait_for_sink("velour")
-        if not self.has_smart_filters:
-            self.pick_sink("velour")
-            wait_for(lambda: self.default_sink() == "velour", "velour to be the default")
+        self.pick_sink("velour")
+        wait_for(lambda: self.default_sink() == "velour", "velour to be the default")
         wait_for(lambda: any(source == "velour.output" for source, _ in self.graph().links()),
                  "the filter's output to be linked")
         return process

@@ -127,8 +127,8 @@ class Sandbox:
         return self._log_file(self._children.index(child)).read_text(errors="replace")
 
     def logs(self) -> str:
-        return "".join(f"--- {child.args!r}\n{text}"
-                       for child in self._children if (text := self.log(child)))
+        return "".join(f"--- {child.args!r}, exit status {child.poll()}\n{self.log(child)}"
+                       for child in self._children if self.log(child) or child.poll())
 
     def pids(self, word: str = "") -> list[int]:
         """The sandbox's live processes, detached ones too, whose command line contains `word`."""

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A connection to PulseAudio, and a copy of its sinks and streams that is renewed on each change.
- */
+/* A connection to PulseAudio, and a copy of its sinks and streams, renewed on each change. */
 #pragma once
 
 #include <pulse/pulseaudio.h>
@@ -15,6 +14,7 @@ struct pulse_sink {
 	struct device device;
 	pa_channel_map map;
 	uint32_t rate;
+	int rank; /* without a pick, the sink of highest rank is the default */
 	bool is_velour, mute;
 };
 
@@ -25,7 +25,7 @@ struct pulse_stream {
 	bool is_app, corked, mute;
 };
 
-struct survey {
+struct pulse_registry {
 	const struct context *context;
 	pa_mainloop_api api;
 	pa_context *pulse; /* NULL without a connection */
@@ -39,12 +39,12 @@ struct survey {
 	struct pulse_stream *streams;
 };
 
-int survey_init(struct survey *survey, const struct context *context);
-void survey_free(struct survey *survey);
+int pulse_registry_init(struct pulse_registry *registry, const struct context *context);
+void pulse_registry_free(struct pulse_registry *registry);
 
 /* The connection ends by itself if the server is PipeWire's stand-in for PulseAudio. */
-void survey_connect(struct survey *survey);
-enum host_status survey_status(const struct survey *survey);
+void pulse_registry_connect(struct pulse_registry *registry);
+enum host_status pulse_registry_status(const struct pulse_registry *registry);
 
-/* Keeps the survey busy until the request is answered, and the copy renewed. */
-void survey_await(struct survey *survey, pa_operation *request);
+/* Keeps the registry busy until the request is answered, and the copy renewed. */
+void pulse_registry_await(struct pulse_registry *registry, pa_operation *request);

@@ -1,0 +1,8 @@
+if not get_option('controller')
+  subdir_done()
+endif
+
+test('router-policy',
+  executable('test-policy', 'test-policy.c', 'desktop.c', dependencies: [policy_dep, cmocka_dep]),
+  suite: 'router',
+)

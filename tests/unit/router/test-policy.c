@@ -1,0 +1,220 @@
+/* SPDX-License-Identifier: MIT */
+/* The routing policy, on graphs that are built by hand. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "ctl/graph/topology.h"
+#include "tests/unit/router/desktop.h"
+
+#define STEREO "FL FR"
+#define THROUGH "FL>velour:FL FR>velour:FR"
+#define AROUND "FL>speakers:FL FR>speakers:FR"
+
+static struct desktop desktop;
+static struct node *speakers;
+
+static int start(bool smart)
+{
+	desktop_init(&desktop, smart);
+	speakers = add_sink(&desktop, "speakers", STEREO, "");
+	return 0;
+}
+
+static int start_plain(void **state)
+{
+	(void)state;
+	return start(false);
+}
+
+static int start_smart(void **state)
+{
+	(void)state;
+	return start(true);
+}
+
+static int stop(void **state)
+{
+	(void)state;
+	desktop_free(&desktop);
+	return 0;
+}
+
+static struct node *play(const struct node *sink, const char *props)
+{
+	struct node *app = add_stream(&desktop, NODE_PLAYBACK, STEREO, props);
+
+	session_links(&desktop, app, sink);
+	route(&desktop);
+	return app;
+}
+
+static void an_app_goes_through_velour_and_back_at_down(void **state)
+{
+	(void)state;
+	struct node *sink = add_instance(&desktop, speakers, STEREO), *app = play(speakers, "");
+
+	assert_string_equal(links_from(app), THROUGH);
+	assert_string_equal(links_from(filter_member(sink, NODE_PLAYBACK)), AROUND);
+	assert_int_equal(route(&desktop), 0);
+	desktop.assignments.up = false;
+	route(&desktop);
+	assert_string_equal(links_from(app), AROUND);
+}
+
+static void calls_and_exclusive_streams_are_left_alone(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+	assert_string_equal(links_from(play(speakers, "media.role=Communication")), AROUND);
+	assert_string_equal(links_from(play(speakers, "node.exclusive=true")), AROUND);
+}
+
+static void no_app_is_sent_into_an_instance_that_does_not_fit(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, "MONO");
+	assert_string_equal(links_from(play(speakers, "")), AROUND);
+}
+
+static void hand_links_give_way_when_the_session_moves_the_app(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+
+	struct node *app = play(speakers, "");
+
+	session_links(&desktop, app, add_sink(&desktop, "phones", STEREO, ""));
+	route(&desktop);
+	assert_string_equal(links_from(app), "FL>phones:FL FR>phones:FR");
+}
+
+static void an_app_reaches_its_device_when_the_instance_dies(void **state)
+{
+	(void)state;
+	struct node *sink = add_instance(&desktop, speakers, STEREO), *app = play(speakers, "");
+
+	graph_remove(&desktop.graph, sink->object.id);
+	route(&desktop);
+	assert_string_equal(links_from(app), AROUND);
+}
+
+static void a_turned_down_app_waits_a_second_for_a_new_instance(void **state)
+{
+	(void)state;
+	struct node *sink = add_instance(&desktop, speakers, STEREO), *app = play(speakers, "");
+
+	desktop.assignments.attenuates = true;
+	graph_remove(&desktop.graph, sink->object.id);
+	route(&desktop);
+	wait_msec(&desktop, 900);
+	assert_string_equal(links_from(app), "");
+	wait_msec(&desktop, 100);
+	assert_string_equal(links_from(app), AROUND);
+}
+
+static void an_equaliser_keeps_its_apps_and_plays_into_velour(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+
+	struct node *eq = add_sink(&desktop, "eq", STEREO, "node.link-group=eq");
+
+	assert_string_equal(links_from(play(speakers, "node.link-group=eq")), THROUGH);
+	assert_string_equal(links_from(play(eq, "")), "FL>eq:FL FR>eq:FR");
+}
+
+static void a_combined_output_reaches_the_device_once(void **state)
+{
+	(void)state;
+	struct node *sink = add_instance(&desktop, speakers, STEREO);
+
+	add_sink(&desktop, "both", STEREO, "node.link-group=both");
+	assert_string_equal(
+		links_from(play(speakers, "node.link-group=both target.object=speakers")), THROUGH);
+	assert_string_equal(links_from(play(sink, "node.link-group=both target.object=velour")),
+	                    "");
+}
+
+static void channels_with_other_names_go_by_their_order(void **state)
+{
+	(void)state;
+	struct node *card = add_sink(&desktop, "card", "FL FR FL FR", "");
+	struct node *sink = add_instance(&desktop, card, "AUX0 AUX1 AUX2 AUX3");
+
+	assert_string_equal(links_from(play(card, "")), "FL>velour:AUX0 FR>velour:AUX1");
+	assert_string_equal(links_from(filter_member(sink, NODE_PLAYBACK)),
+	                    "AUX0>card:FL AUX1>card:FR AUX2>card:FL AUX3>card:FR");
+}
+
+static void a_smart_instance_is_enabled_and_left_to_the_session(void **state)
+{
+	(void)state;
+	struct node *sink = add_instance(&desktop, speakers, STEREO), *app = play(speakers, "");
+
+	assert_string_equal(node_metadata(sink, STORE_FILTERS, KEY_SMART_DISABLED), "false");
+	assert_string_equal(links_from(app), AROUND);
+	wait_msec(&desktop, 600);
+	assert_string_equal(links_from(app), THROUGH);
+	desktop.assignments.up = false;
+	route(&desktop);
+	assert_string_equal(node_metadata(sink, STORE_FILTERS, KEY_SMART_DISABLED), "true");
+}
+
+static void a_call_is_taken_around_a_smart_instance(void **state)
+{
+	(void)state;
+	struct node *sink = add_instance(&desktop, speakers, STEREO);
+
+	route(&desktop);
+	assert_string_equal(links_from(play(sink, "media.role=Communication")), AROUND);
+}
+
+static void a_recorder_gets_the_devices_monitor(void **state)
+{
+	(void)state;
+	struct node *sink = add_instance(&desktop, speakers, STEREO);
+
+	route(&desktop);
+	session_links(&desktop, sink, add_stream(&desktop, NODE_CAPTURE, STEREO, "node.name=obs"));
+	route(&desktop);
+	assert_string_equal(links_from(sink), "");
+	assert_string_equal(links_from(speakers), "FL>obs:FL FR>obs:FR");
+}
+
+static void a_pick_of_an_instance_becomes_a_pick_of_its_device(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	                   "{ \"name\": \"velour\" }");
+	route(&desktop);
+	assert_ptr_equal(graph_default_sink(&desktop.graph, KEY_CONFIGURED_SINK), speakers);
+}
+
+#define PLAIN(test) cmocka_unit_test_setup_teardown(test, start_plain, stop)
+#define SMART(test) cmocka_unit_test_setup_teardown(test, start_smart, stop)
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		PLAIN(an_app_goes_through_velour_and_back_at_down),
+		PLAIN(calls_and_exclusive_streams_are_left_alone),
+		PLAIN(no_app_is_sent_into_an_instance_that_does_not_fit),
+		PLAIN(hand_links_give_way_when_the_session_moves_the_app),
+		PLAIN(an_app_reaches_its_device_when_the_instance_dies),
+		PLAIN(a_turned_down_app_waits_a_second_for_a_new_instance),
+		PLAIN(an_equaliser_keeps_its_apps_and_plays_into_velour),
+		PLAIN(a_combined_output_reaches_the_device_once),
+		PLAIN(channels_with_other_names_go_by_their_order),
+		SMART(a_smart_instance_is_enabled_and_left_to_the_session),
+		SMART(a_call_is_taken_around_a_smart_instance),
+		SMART(a_recorder_gets_the_devices_monitor),
+		SMART(a_pick_of_an_instance_becomes_a_pick_of_its_device),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
