@@ -1,4 +1,5 @@
-params_lib = static_library('velour-params', 'layout.c', 'params.c',
+params_sources = files('biquad.c', 'equaliser.c', 'layout.c', 'params.c')
+params_lib = static_library('velour-params', params_sources,
   include_directories: top_inc,
   gnu_symbol_visibility: 'hidden',
   pic: true,
@@ -9,6 +10,7 @@ params_dep = declare_dependency(link_with: params_lib, include_directories: top_
 # Compiled once for each instruction set: see base/isa.h.
 core_sources = files(
   'action.c',
+  'base/cascade.c',
   'base/fft.c',
   'base/filter.c',
   'base/lookahead.c',

@@ -3,7 +3,8 @@
 
 #include <errno.h>
 #include <math.h>
-#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* LADSPA hosts compute a logarithmic default with exp and log, and each rounds it its own way. */
@@ -45,21 +46,38 @@ bool velour_param_is_unused(enum velour_param id, float value)
 int velour_param_switch(enum velour_param id)
 {
 	const char *key = velour_params[id].key;
-	size_t length = strcspn(key, ".");
+	char name[64];
 
-	for (int other = 0; other < VELOUR_N_PARAMS; other++)
-		if (strncmp(velour_params[other].key, key, length) == 0 &&
-		    strcmp(velour_params[other].key + length, ".enabled") == 0)
-			return other;
-	return -ENOENT;
+	snprintf(name, sizeof(name), "%.*s.enabled", (int)strcspn(key, "."), key);
+	return velour_param_find(name);
+}
+
+/* The rows in the order of their keys, since one message can name hundreds of them. */
+static int by_key[VELOUR_N_PARAMS];
+
+static int compare_key(const void *key, const void *id)
+{
+	return strcmp(key, velour_params[*(const int *)id].key);
+}
+
+static int compare_rows(const void *a, const void *b)
+{
+	return compare_key(velour_params[*(const int *)a].key, b);
+}
+
+/* Runs at load time, so that a search is safe from any thread. */
+__attribute__((constructor)) static void sort_keys(void)
+{
+	for (int id = 0; id < VELOUR_N_PARAMS; id++)
+		by_key[id] = id;
+	qsort(by_key, VELOUR_N_PARAMS, sizeof(by_key[0]), compare_rows);
 }
 
 int velour_param_find(const char *key)
 {
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		if (strcmp(velour_params[id].key, key) == 0)
-			return id;
-	return -ENOENT;
+	const int *id = bsearch(key, by_key, VELOUR_N_PARAMS, sizeof(by_key[0]), compare_key);
+
+	return id ? *id : -ENOENT;
 }
 
 float velour_param_clamp(enum velour_param id, float value)

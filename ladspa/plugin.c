@@ -6,6 +6,7 @@
 #include <time.h>
 
 #include "dsp/engine.h"
+#include "dsp/equaliser.h"
 #include "ladspa/ports.h"
 
 /*
@@ -35,6 +36,7 @@ struct instance {
 	double played_until; /* by the clock */
 	LADSPA_Data *data[MAX_PORTS];
 	const LADSPA_Data *row[VELOUR_N_PARAMS]; /* its port, or else its default */
+	float values[VELOUR_N_PARAMS];
 };
 
 static int position_control(const struct instance *self, size_t port)
@@ -122,14 +124,37 @@ static void connect_port(LADSPA_Handle handle, unsigned long port, LADSPA_Data *
 		self->row[id] = data ? data : &velour_params[id].def;
 }
 
+static void read_rows(struct instance *self, size_t from, size_t to)
+{
+	for (size_t id = from; id < to; id++)
+		self->values[id] = *self->row[id];
+}
+
+/* Most rows belong to bands that are off, and only their type is read. Returns the next row. */
+static size_t read_bands(struct instance *self, enum eq_layer layer)
+{
+	size_t end = eq_band_row(layer, EQ_BANDS);
+
+	for (size_t id = eq_band_row(layer, 0); id < end; id += EQ_ROWS_PER_BAND) {
+		float type = *self->row[id];
+
+		if (__builtin_expect(type == 0 && self->values[id] == 0, true))
+			continue;
+		self->values[id] = type;
+		read_rows(self, id + 1, id + EQ_ROWS_PER_BAND);
+	}
+	return end;
+}
+
 /* Each port is read once, since hosts write them from other threads. */
 static void exchange_controls(struct instance *self, bool skip_actions)
 {
 	LADSPA_Data *latency = self->data[self->ports->latency];
-	float values[VELOUR_N_PARAMS];
+	const float *values = self->values;
 
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		values[id] = *self->row[id];
+	read_rows(self, 0, eq_band_row(EQ_OF_PRESET, 0));
+	read_rows(self, read_bands(self, EQ_OF_PRESET), eq_band_row(EQ_OF_DEVICE, 0));
+	read_rows(self, read_bands(self, EQ_OF_DEVICE), VELOUR_N_PARAMS);
 	velour_set(self->engine, values);
 	if (skip_actions)
 		velour_skip_actions(self->engine, values[VELOUR_ACTION_TRIGGER]);

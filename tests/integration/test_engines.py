@@ -46,6 +46,22 @@ def test_controls_set_while_idle_apply_to_the_next_stream(pipewire, engine):
 
 
 @pytest.mark.bits
+def test_every_band_of_both_equalisers_can_be_set(pipewire, engine):
+    pipewire.start_filter(config(pipewire, engine))
+    values = {}
+    for layer in ("eq", "correction"):
+        for band in range(1, 65):
+            rows = {"type": 1, "frequency": 250 * band, "gain": band % 5 - 2.5, "q": 8,
+                    "channel": band % 3}
+            values |= {f"{layer}.band{band}.{row}": value for row, value in rows.items()}
+    keys = list(values)
+    for first in range(0, len(keys), 10):  # pw-cli has a small buffer
+        pipewire.set_controls({key: values[key] for key in keys[first:first + 10]})
+    assert_same_bits(pipewire, values)
+    assert pipewire.control("correction.band64.frequency") == 16000
+
+
+@pytest.mark.bits
 def test_the_master_switch_gives_the_input_back(pipewire, engine):
     pipewire.start_filter(config(pipewire, engine, {"enabled": 0}))
     assert np.array_equal(trim(play_and_record(pipewire, music())), music())

@@ -8,7 +8,7 @@ foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'posix_memalign'
   wrap_allocator += '-Wl,--wrap=' + name
 endforeach
 
-foreach name : ['action', 'bass', 'channels', 'chorus', 'clicks', 'engine', 'ladspa', 'limiter',
+foreach name : ['action', 'bass', 'channels', 'chorus', 'clicks', 'engine', 'eq', 'ladspa', 'limiter',
                 'properties', 'realtime', 'room']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),

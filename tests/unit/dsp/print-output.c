@@ -9,7 +9,8 @@ int main(void)
 	static const uint32_t rates[] = { 16000, 44100, 48000, 96000 };
 
 	for (size_t i = 0; i < COUNT(rates); i++) {
-		struct rig *rig = rig_new(rates[i], ALL_EFFECTS "input.gain=3");
+		struct rig *rig = rig_new(rates[i], ALL_EFFECTS "input.gain=3 treble.gain=3 "
+		                                                "eq.band1.type=1 eq.band1.gain=-4");
 		struct audio in = busy_signal(rates[i], 0.4);
 
 		for (int scene = 0; scene < 2; scene++) {
@@ -20,7 +21,7 @@ int main(void)
 				    out.frames)
 					return 1;
 			rig_set(rig, "room.size=90 bass.frequency=90 suppress.depth=18 "
-			             "suppress.link=30");
+			             "suppress.link=30 eq.band1.type=5");
 		}
 	}
 	return rig_teardown(NULL);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "dsp/engine_internal.h"
+#include "dsp/equaliser.h"
 
 static struct rig *rigs;
 
@@ -88,6 +89,23 @@ struct audio rig_aligned(struct rig *rig, struct audio in)
 		mixed(silence(in.rate, (double)(in.frames + latency) / in.rate), 1, in);
 
 	return frames_of(rig_play(rig, padded), latency, in.frames);
+}
+
+static bool is_within(int id, enum eq_layer layer, size_t first)
+{
+	return id >= (int)(layer + first) && id < (int)layer + EQ_ROWS;
+}
+
+bool row_repeats(int id)
+{
+	size_t second = EQ_ROW_FIRST_BAND + EQ_ROWS_PER_BAND;
+
+	return is_within(id, EQ_OF_PRESET, second) || is_within(id, EQ_OF_DEVICE, second);
+}
+
+bool row_is_of_equaliser(int id)
+{
+	return is_within(id, EQ_OF_PRESET, 0) || is_within(id, EQ_OF_DEVICE, 0);
 }
 
 /* Fails any test in which a stage gave NaN or infinity, which the output would not show. */

@@ -43,6 +43,11 @@ struct audio rig_aligned(struct rig *rig, struct audio in);
 #define rendered(in, ...) rig_aligned(rig_new((in).rate, __VA_ARGS__), in)
 #define added_to(in, ...) mixed(rendered(in, __VA_ARGS__), -1, in)
 
+/* Tests that take every row by itself skip the equalisers' bands past the first. */
+bool row_repeats(int id);
+/* Whether the row is a gain or a band of either equaliser. */
+bool row_is_of_equaliser(int id);
+
 int rig_teardown(void **state);
 
 #define TEST(name) static void name(void **state __attribute__((unused)))

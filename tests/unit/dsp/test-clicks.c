@@ -90,7 +90,7 @@ static void jump_each_control(uint32_t rate, const char *settings, const char *p
 		const struct velour_param_info *info = &velour_params[id];
 		const float stops[] = { info->min, info->max, info->min, listener.rig->value[id] };
 
-		if (strncmp(info->key, prefix, strlen(prefix)) != 0)
+		if (strncmp(info->key, prefix, strlen(prefix)) != 0 || row_repeats(id))
 			continue;
 		n_rows++;
 		for (size_t i = 0; i < COUNT(stops); i++) {
@@ -183,6 +183,11 @@ TEST(no_change_of_preset_clicks)
 
 		for (int id = VELOUR_INPUT_GAIN; id < VELOUR_N_PARAMS; id++) {
 			const struct velour_param_info *info = &velour_params[id];
+
+			/* They would bury the sine or blow it up. test-eq.c has their changes. */
+			if (row_is_of_equaliser(id))
+				continue;
+
 			double along = random_unit(&seed);
 			double high = id == VELOUR_INPUT_GAIN || id == VELOUR_SUPPRESS_TRIM
 			                      ? 0

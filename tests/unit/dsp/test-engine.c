@@ -96,7 +96,7 @@ TEST(bad_controls_are_clamped_or_take_their_defaults)
 			                   { -INFINITY, info->min },
 			                   { 1e9f, info->max } };
 
-		for (size_t i = 0; i < COUNT(pairs); i++) {
+		for (size_t i = 0; i < COUNT(pairs) && !row_repeats(id); i++) {
 			struct rig *bad = rig_new(RATE, ALL_EFFECTS),
 				   *good = rig_new(RATE, ALL_EFFECTS);
 

@@ -63,7 +63,8 @@ static struct session random_session(uint64_t seed)
 		s.scene_end[scene] = start + (scene + 1 < N_SCENES ? below(&seed, left / 3) : left);
 		fill_scene(&seed, frames_of(s.in, start, s.scene_end[scene] - start));
 		for (int id = 0; id < VELOUR_N_PARAMS; id++)
-			s.value[scene][id] = scene == 0 || below(&seed, 4) == 0
+			s.value[scene][id] = row_repeats(id) ? NAN
+			                     : scene == 0 || below(&seed, 4) == 0
 			                             ? random_value(&seed, &velour_params[id])
 			                             : s.value[scene - 1][id];
 	}

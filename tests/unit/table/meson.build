@@ -1,7 +1,7 @@
 # A longer table changes every enum, so all that reads it is compiled again.
 test('table',
-  executable('test-table', 'test-table.c', 'probe.c', core_sources, engine_sources, rig_sources,
-    '../../../dsp/layout.c', '../../../dsp/params.c', '../../../ladspa/labels.c',
+  executable('test-table', 'test-table.c', 'probe.c', params_sources, core_sources, engine_sources, rig_sources,
+    '../../../ladspa/labels.c',
     '../../../settings/layers.c', '../../../spa-plugin/runner.c',
     c_args: '-DVELOUR_TEST_STAGE="tests/unit/table/stage.def"',
     include_directories: top_inc,
