@@ -178,6 +178,28 @@ int file_write(const char *path, const char *text, size_t length, struct fault *
 	return res;
 }
 
+int file_copy(const char *from, const char *to, struct fault *fault)
+{
+	int fd = open(from, O_RDONLY | O_CLOEXEC);
+	char buffer[BUFSIZ];
+	struct draft draft;
+
+	if (fd < 0)
+		return fault_cannot(fault, -errno, "read", from);
+	make_folders_for(to);
+
+	int res = draft_open(&draft, to, fault);
+
+	for (ssize_t got; res == 0 && (got = read(fd, buffer, sizeof(buffer))) != 0;)
+		res = got < 0 ? fault_cannot(fault, -errno, "read", from)
+		              : draft_write(&draft, buffer, (size_t)got, fault);
+	if (res == 0)
+		res = draft_commit(&draft, fault);
+	draft_discard(&draft);
+	close(fd);
+	return res;
+}
+
 char *file_end_text(FILE *stream, char **text)
 {
 	int failed = ferror(stream);

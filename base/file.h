@@ -12,6 +12,8 @@
 /* The caller frees these paths, which need not exist. They are NULL without memory or a home. */
 char *path_in_config(const char *name); /* $XDG_CONFIG_HOME/velour/NAME */
 char *path_in_state(const char *name);  /* $XDG_STATE_HOME/velour/NAME */
+/* NAME in the folder that `variable` names, which may be NULL; or else in ~/OTHERWISE. */
+char *path_in_home(const char *variable, const char *otherwise, const char *name);
 /* DATADIR/velour/NAME of the running program's prefix, or conf/NAME of its build tree. */
 char *path_in_data(const char *name);
 
@@ -26,6 +28,9 @@ int file_read(const char *path, char **text, struct fault *fault);
  * missing folders, writes through symlinks and keeps the file's mode.
  */
 int file_write(const char *path, const char *text, size_t length, struct fault *fault);
+
+/* The same, with the contents of a regular file of any size. */
+int file_copy(const char *from, const char *to, struct fault *fault);
 
 /* A file that is being written beside its target, which it replaces only when it is whole. */
 struct draft {
@@ -49,6 +54,9 @@ char *path_format(const char *format, ...) __attribute__((format(printf, 1, 2)))
 
 /* Closes a stream from open_memstream(text), and returns its text; NULL if memory ran out. */
 char *file_end_text(FILE *stream, char **text);
+
+/* A path's last part. */
+const char *path_name(const char *path);
 
 /* The end of a path from the last dot of its file's name, or "". */
 const char *path_suffix(const char *path);

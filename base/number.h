@@ -4,7 +4,7 @@
 
 /* Returned by value, so that it can be used in place: puts(number_format(x).text). */
 struct value_text {
-	char text[96];
+	char text[160];
 };
 
 /* As strtod(), but with no hexadecimal, "inf", "nan" or leading space. */

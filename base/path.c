@@ -27,29 +27,38 @@ char *path_format(const char *format, ...)
 }
 
 /* The XDG rules say to ignore a variable that is empty or relative. */
-static char *path_in_home(const char *variable, const char *otherwise, const char *name)
+char *path_in_home(const char *variable, const char *otherwise, const char *name)
 {
-	const char *base = getenv(variable);
+	const char *base = variable ? getenv(variable) : NULL;
 	const char *home = getenv("HOME");
 
 	if (base && base[0] == '/')
-		return path_format("%s/velour/%s", base, name);
+		return path_format("%s/%s", base, name);
 	if (!home || home[0] != '/') {
 		const struct passwd *user = getpwuid(getuid());
 
 		home = user ? user->pw_dir : NULL;
 	}
-	return home ? path_format("%s/%s/velour/%s", home, otherwise, name) : NULL;
+	return home ? path_format("%s/%s/%s", home, otherwise, name) : NULL;
+}
+
+static char *path_of_ours(const char *variable, const char *otherwise, const char *name)
+{
+	char *folder = path_in_home(variable, otherwise, "velour");
+	char *path = folder ? path_format("%s/%s", folder, name) : NULL;
+
+	free(folder);
+	return path;
 }
 
 char *path_in_config(const char *name)
 {
-	return path_in_home("XDG_CONFIG_HOME", ".config", name);
+	return path_of_ours("XDG_CONFIG_HOME", ".config", name);
 }
 
 char *path_in_state(const char *name)
 {
-	return path_in_home("XDG_STATE_HOME", ".local/state", name);
+	return path_of_ours("XDG_STATE_HOME", ".local/state", name);
 }
 
 static bool holds(const char *folder, const char *name)
@@ -102,6 +111,11 @@ char *path_follow_links(const char *path)
 	free(present);
 	errno = cause;
 	return NULL;
+}
+
+const char *path_name(const char *path)
+{
+	return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
 const char *path_suffix(const char *path)

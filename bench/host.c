@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <err.h>
+#include <glob.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -13,15 +14,20 @@ static const LADSPA_Descriptor *find_plugin(const struct unit *unit)
 {
 	const char *folder = getenv("LADSPA_PATH");
 	char path[PATH_MAX];
+	glob_t found = { 0 };
 
 	snprintf(path, sizeof(path), "%s/%s", folder ? folder : "/usr/lib/ladspa", unit->file);
+
+	if (glob(path, 0, NULL, &found) == 0)
+		snprintf(path, sizeof(path), "%s", found.gl_pathv[0]);
+	globfree(&found);
 
 	void *library = dlopen(strchr(unit->file, '/') ? unit->file : path, RTLD_NOW);
 
 	if (!library)
 		errx(1,
-		     "%s\nThe peers are in the packages caps, swh-plugins, rev-plugins and "
-		     "tap-plugins.",
+		     "%s\nThe peers are in the packages caps, swh-plugins, rev-plugins, "
+		     "tap-plugins, lsp-plugins-ladspa and bs2b-ladspa.",
 		     dlerror());
 
 	LADSPA_Descriptor_Function at =

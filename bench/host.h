@@ -5,7 +5,7 @@
 #include <ladspa.h>
 #include <stddef.h>
 
-#define HOST_MAX_BLOCK 1024
+#define HOST_MAX_BLOCK 8192
 #define HOST_MAX_PORTS 1024
 #define HOST_MAX_INSTANCES 10
 
@@ -17,7 +17,7 @@ struct control {
 /* A mono plugin runs once for each channel. Other controls keep their defaults. */
 struct unit {
 	const char *file, *label;
-	struct control controls[10];
+	struct control controls[136];
 };
 
 struct rack {
@@ -31,7 +31,8 @@ struct rack {
 	_Alignas(64) float audio[2][2][HOST_MAX_BLOCK + 16];
 };
 
-/* `units` ends with NULL. A file with no slash is looked for in $LADSPA_PATH or /usr/lib/ladspa. */
+/* `units` ends with NULL. A file with no slash, which may be a pattern, is looked for in
+ * $LADSPA_PATH or /usr/lib/ladspa. */
 struct rack *rack_new(const struct unit *const *units, unsigned long rate);
 void rack_free(struct rack *rack);
 

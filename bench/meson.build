@@ -10,3 +10,5 @@ executable('velour-speed', 'speed.c', 'racks.c',
   c_args: '-DVELOUR_PLUGIN="@0@"'.format(ladspa_plugin.full_path()),
   dependencies: [host_dep, sndfile_for_bench],
 )
+
+executable('velour-convolver-speed', 'convolver.c', dependencies: dsp_dep)

@@ -15,11 +15,13 @@ from scipy import signal
 
 from measure.levels import Spectrum, db, lufs
 from measure.plugin import BUILD, Audio, process
-from measure.signals import RATE, pink, recordings
+from measure.signals import RATE, pink, recordings, sine
 from measure.suppression import Settings, removals
 
 MOST_LOUDNESS_CHANGE_LU = 3
 SILENT_DB = -99
+# These are meant to change the loudness, which dynamics.py measures.
+LEVELLING = ("night", "even")
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Figures:
     bass: float
     warmth: float
     width: float
+    cross: float
+    overtones: float
     boom_removed: float
     harsh_removed: float
     decay_s: float
@@ -41,8 +45,11 @@ PURPOSES: dict[str, Callable[[Figures], bool]] = {
     "default": lambda f: 2 <= f.bass <= 5 and f.harsh_removed >= 2,
     "music": lambda f: f.bass >= 4 and -25 <= f.width <= -12,
     "bass": lambda f: f.deep >= 8,
-    "laptop": lambda f: f.warmth >= 2.5 and f.deep <= 0.5,
+    "laptop": lambda f: f.warmth >= 2.5 and f.deep <= 0.5 and f.overtones >= -15,
     "movie": lambda f: f.deep >= 5 and abs(f.warmth) <= 1 and 0.4 <= f.decay_s <= 1,
+    "night": lambda f: f.bass <= 1,
+    "even": lambda f: 2 <= f.bass <= 5 and f.harsh_removed >= 2,
+    "headphones": lambda f: -10 <= f.cross <= -3 and f.width == SILENT_DB,
     "hall": lambda f: f.decay_s >= 1.8,
     "wide": lambda f: f.width >= -8 and f.decay_s < 0.2,
     "game": lambda f: f.delay_ms == 0 and f.bass >= 3 and f.width == SILENT_DB
@@ -68,6 +75,17 @@ def rise(before: Spectrum, after: Spectrum, low: float, high: float) -> float:
 def width(audio: Audio, values: Settings) -> float:
     left, right = process(audio.mean(1, keepdims=True).repeat(2, 1), values).astype(float).T
     return max(float(db(((left - right) ** 2).sum() / ((left + right) ** 2).sum())), SILENT_DB)
+
+
+def cross(values: Settings) -> float:
+    left, right = (process(sine(300, 1, 0.05) * [1, 0], values).astype(float) ** 2).sum(0)
+    return max(float(db(right / left)), SILENT_DB)
+
+
+def overtones(values: Settings) -> float:
+    note = sine(60, 3, 0.05)
+    added = Spectrum.of(process(note, values)[RATE:]).band(100, 700)
+    return float(np.round(max(added - Spectrum.of(note[RATE:]).band(50, 70), SILENT_DB)))
 
 
 def removed(audio: Audio, values: Settings, frequencies: tuple[float, ...]) -> list[float]:
@@ -107,6 +125,8 @@ def measure(clips: list[Audio], name: str) -> Figures:
         bass=mean_rise(20, 120),
         warmth=mean_rise(200, 400),
         width=float(np.mean([width(clip, values) for clip in clips])),
+        cross=cross(values),
+        overtones=overtones(values),
         boom_removed=mean_removed(200, 300),
         harsh_removed=mean_removed(3200, 6500),
         decay_s=decay_seconds(values),
@@ -115,7 +135,8 @@ def measure(clips: list[Audio], name: str) -> Figures:
 
 
 def holds(name: str, figures: Figures) -> bool:
-    return abs(figures.loudness) <= MOST_LOUDNESS_CHANGE_LU and PURPOSES[name](figures)
+    as_loud = name in LEVELLING or abs(figures.loudness) <= MOST_LOUDNESS_CHANGE_LU
+    return as_loud and PURPOSES[name](figures)
 
 
 def main() -> None:

@@ -15,28 +15,31 @@
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 #define ROUNDS 15
-#define FRAMES ((size_t)96 * HOST_MAX_BLOCK)
+#define FRAMES ((size_t)12 * HOST_MAX_BLOCK)
 #define RESONANCE_HZ 2500.
 #define RESONANCE_Q 10.
 #define RESONANCE_GAIN 8.
 /* The suppressor needs this long to find the resonance, and costs less until it has. */
 #define WARM_UP_SECONDS 3
 
-static const unsigned long RATES[] = { 48000, 96000, 192000 };
-static const size_t BLOCKS[] = { 64, 256, 1024 };
+static const unsigned long RATES[] = { 48000, 192000 };
+static const size_t BLOCKS[] = { 32, 64, 256, 441, 1024, 8192 };
 enum {
 	USUAL_RATE = 0,
-	USUAL_BLOCK = 1
+	BLOCK_64 = 1,
+	USUAL_BLOCK,
+	BLOCK_441,
+	BLOCK_1024,
 };
 
 struct music {
 	float ch[2][FRAMES];
 };
 
-static struct music music[COUNT(RATES)], silence;
+static struct music music[COUNT(RATES)], clean[COUNT(RATES)], silence;
 
-/* The file's start at `rate`, with a resonance added, and peaking at full scale. */
-static void load(const char *path, double rate, struct music *out)
+/* The file's start at `rate`, with a resonance of `gain` added, and peaking at full scale. */
+static void load(const char *path, double rate, double gain, struct music *out)
 {
 	SF_INFO info = { 0 };
 	SNDFILE *file = sf_open(path, SFM_READ, &info);
@@ -61,7 +64,7 @@ static void load(const char *path, double rate, struct music *out)
 
 			low += pitch * band;
 			band += pitch * (x - low - band / RESONANCE_Q);
-			out->ch[c][i] = (float)(x + band * (RESONANCE_GAIN - 1) / RESONANCE_Q);
+			out->ch[c][i] = (float)(x + band * (gain - 1) / RESONANCE_Q);
 			peak = fmaxf(peak, fabsf(out->ch[c][i]));
 		}
 	}
@@ -84,11 +87,11 @@ static double time_pass(struct rack *rack, const struct music *in, size_t block)
 {
 	double start = now_ns(CLOCK_THREAD_CPUTIME_ID);
 
-	for (size_t at = 0; at < FRAMES; at += block) {
+	for (size_t at = 0; at + block <= FRAMES; at += block) {
 		rack_fill(rack, in->ch[0] + at, in->ch[1] + at, block);
 		rack_run(rack, block);
 	}
-	return (now_ns(CLOCK_THREAD_CPUTIME_ID) - start) / FRAMES;
+	return (now_ns(CLOCK_THREAD_CPUTIME_ID) - start) / (double)(FRAMES - FRAMES % block);
 }
 
 static struct rack *warm_rack(const struct unit *const *units, size_t rate, const struct music *in)
@@ -107,7 +110,7 @@ struct runner {
 	double best_ns;
 };
 
-static struct runner runners[256];
+static struct runner runners[512];
 static size_t n_runners;
 
 static const struct runner *enter(const struct unit *const *units, size_t rate, size_t block,
@@ -135,7 +138,8 @@ static struct heat enter_heat(size_t rate, size_t block)
 		                            &music[rate]) };
 
 	for (size_t i = 0; i < N_CONTESTS; i++) {
-		heat.velour[i] = enter(contests[i].velour, rate, block, &music[rate]);
+		heat.velour[i] = enter(contests[i].velour, rate, block,
+		                       i == DEFAULTS ? &clean[rate] : &music[rate]);
 		heat.peers[i] = enter(contests[i].peers, rate, block, &music[rate]);
 	}
 	return heat;
@@ -144,6 +148,12 @@ static struct heat enter_heat(size_t rate, size_t block)
 static double cost(const struct heat *heat, const struct runner *runner)
 {
 	return runner->best_ns - heat->empty->best_ns;
+}
+
+static double own_cost(const struct heat *heat, size_t contest)
+{
+	return cost(heat, heat->velour[contest]) -
+	       (contest >= FIRST_ALONE ? cost(heat, heat->velour[IDLE_LIMITER]) : 0);
 }
 
 /*
@@ -178,25 +188,22 @@ static double worst_block(size_t rate, size_t block)
 	return worst / (total / (double)n_blocks);
 }
 
-static void print_rate(size_t rate, const struct heat heats[COUNT(BLOCKS)])
+static void print_blocks(const struct heat heats[COUNT(BLOCKS)])
 {
-	printf("| %lu kHz: ns per frame, Velour / peers | block 64 | block 256 | block 1024 |\n"
-	       "|---|---|---|---|\n",
-	       RATES[rate] / 1000);
-	for (size_t i = 0; i < BYPASS; i++) {
-		printf("| %s |", contests[i].name);
-		for (const struct heat *heat = heats; heat < heats + COUNT(BLOCKS); heat++) {
-			double velour = cost(heat, heat->velour[i]),
-			       peers = cost(heat, heat->peers[i]);
+	const struct heat *usual = &heats[USUAL_BLOCK];
 
-			printf(" %.1f / %.0f = %.1f× |", velour, peers, peers / velour);
-		}
+	printf("| Stages | Velour, ns | Peers, ns |");
+	for (size_t block = 0; block < COUNT(BLOCKS); block++)
+		printf(" Ratio at %zu |", BLOCKS[block]);
+	printf("\n|---|---|---|---|---|---|---|---|---|\n");
+	for (size_t i = 0; i < IDLE_LIMITER; i++) {
+		printf("| %s | %.1f | %.1f |", contests[i].name, own_cost(usual, i),
+		       cost(usual, usual->peers[i]));
+		for (const struct heat *heat = heats; heat < heats + COUNT(BLOCKS); heat++)
+			printf(" %.1f |", cost(heat, heat->peers[i]) / own_cost(heat, i));
 		printf("\n");
 	}
-	printf("| Worst block over the mean |");
-	for (size_t block = 0; block < COUNT(BLOCKS); block++)
-		printf(" %.1f |", worst_block(rate, block));
-	printf("\n\n");
+	printf("\n");
 }
 
 /* The whole chain under another label. */
@@ -222,9 +229,11 @@ int main(int argc, char **argv)
 	if (argc != 2)
 		errx(1, "usage: velour-speed MUSIC_FILE");
 	for (size_t rate = 0; rate < COUNT(RATES); rate++) {
-		load(argv[1], (double)RATES[rate], &music[rate]);
+		load(argv[1], (double)RATES[rate], RESONANCE_GAIN, &music[rate]);
+		load(argv[1], (double)RATES[rate], 1, &clean[rate]);
 		for (size_t block = 0; block < COUNT(BLOCKS); block++)
-			heats[rate][block] = enter_heat(rate, block);
+			if (rate == USUAL_RATE || block == USUAL_BLOCK)
+				heats[rate][block] = enter_heat(rate, block);
 	}
 
 	const struct runner *silent =
@@ -233,11 +242,15 @@ int main(int argc, char **argv)
 			    *surround = enter_as("velour_surround");
 
 	race();
-	for (size_t rate = 0; rate < COUNT(RATES); rate++)
-		print_rate(rate, heats[rate]);
+	print_blocks(heats[USUAL_RATE]);
 	printf("| Whole chain, at 48 kHz and block 256 unless named | |\n|---|---|\n");
-	printf("| Block 64 over block 1024 | %.2f |\n", whole(&heats[0][0]) / whole(&heats[0][2]));
-	printf("| 192 kHz over 48 kHz | %.2f |\n", whole(&heats[2][USUAL_BLOCK]) / whole(usual));
+	printf("| Block 64 over block 1024 | %.2f |\n",
+	       whole(&heats[0][BLOCK_64]) / whole(&heats[0][BLOCK_1024]));
+	printf("| Block 441 over block 1024 | %.2f |\n",
+	       whole(&heats[0][BLOCK_441]) / whole(&heats[0][BLOCK_1024]));
+	printf("| Worst block over the mean, at 64 frames | %.1f |\n",
+	       worst_block(USUAL_RATE, BLOCK_64));
+	printf("| 192 kHz over 48 kHz | %.2f |\n", whole(&heats[1][USUAL_BLOCK]) / whole(usual));
 	printf("| Mono over stereo | %.2f |\n", cost(usual, two_monos) / 2 / whole(usual));
 	printf("| 7.1 over stereo | %.2f |\n", cost(usual, surround) / whole(usual));
 	printf("| Digital silence | %.1f %% |\n", 100 * cost(usual, silent) / whole(usual));

@@ -1,7 +1,8 @@
 scdoc = find_program('scdoc', native: true, required: false)
 pages = {}
 if get_option('controller')
-  pages += {'velourctl.1': 'man/velourctl.1.scd', 'velourd.1': 'man/velourd.1.scd'}
+  pages += {'velourctl.1': 'man/velourctl.1.scd', 'velourctl-full.1': 'man/velourctl.1.scd',
+    'velourd.1': 'man/velourd.1.scd'}
 endif
 if get_option('render')
   pages += {'velour-render.1': 'man/velour-render.1.scd'}

@@ -24,6 +24,8 @@ struct velour_asset *velour_asset_new(enum velour_asset_id id, uint32_t rate,
 	asset->id = id;
 	asset->rate = rate;
 	asset->prepared = clip ? stage_of_asset(id)->prepare(id, &setup, clip, &pool) : NULL;
+	if (clip && stage_of_asset(id)->warm_up_ticks)
+		asset->warm_up_ticks = stage_of_asset(id)->warm_up_ticks(asset->prepared);
 	return asset;
 }
 

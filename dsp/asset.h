@@ -9,10 +9,12 @@ struct velour_asset {
 	ALIGNED enum velour_asset_id id;
 	uint32_t rate;
 	void *prepared; /* NULL for none */
+	uint32_t warm_up_ticks;
 };
 
 /* An asset moves through these in turn, and the chain owns it until it is collected. */
 struct asset_swap {
 	struct velour_asset *offered, *present, *replaced;
+	uint32_t warming_ticks; /* until the fade starts */
 	struct ramp fade;
 };

@@ -71,6 +71,45 @@ struct biquad biquad_design(struct biquad_spec spec, double rate)
 	return (struct biquad){ .b0 = 1 };
 }
 
+/* A section whose frequency is where s is `at`. */
+static struct biquad_spec spec_at(enum biquad_type type, double at, double db, double q, double hz,
+                                  double rate)
+{
+	double pitch = tan(M_PI * fmin(hz / rate, HIGHEST_FRACTION_OF_RATE));
+
+	return (struct biquad_spec){ type, (float)(atan(at * pitch) * rate / M_PI), (float)db,
+		                     (float)q };
+}
+
+/*
+ * A shelf moves the zeros' frequency away from the poles', and keeps their Q. A bell or a notch at
+ * the zeros then gives them a Q of their own.
+ */
+struct biquad_pair biquad_from_analog(struct analog_section section, double hz, double rate)
+{
+	const double *top = section.top, *bottom = section.bottom;
+	double pole = sqrt(bottom[0] / bottom[2]), q = sqrt(bottom[0] * bottom[2]) / bottom[1];
+
+	if (top[0] == 0 || top[2] == 0) {
+		static const enum biquad_type passes[] = { BIQUAD_LOW_PASS, BIQUAD_BAND_PASS,
+			                                   BIQUAD_HIGH_PASS };
+		int term = top[0] != 0 ? 0 : top[1] != 0 ? 1 : 2;
+
+		return (struct biquad_pair){ { spec_at(passes[term], pole, 0, q, hz, rate) },
+			                     (float)(20 * log10(top[term] / bottom[term])) };
+	}
+
+	double zero = sqrt(top[0] / top[2]), peak = q * top[1] / sqrt(top[0] * top[2]);
+
+	return (struct biquad_pair){
+		{ spec_at(BIQUAD_LOW_SHELF, sqrt(zero * pole), 40 * log10(zero / pole), q, hz,
+		          rate),
+		  peak > 0 ? spec_at(BIQUAD_BELL, zero, 20 * log10(peak), q / sqrt(peak), hz, rate)
+		           : spec_at(BIQUAD_NOTCH, zero, 0, q, hz, rate) },
+		(float)(20 * log10(top[2] / bottom[2])),
+	};
+}
+
 double biquad_phi(double hz, double rate)
 {
 	double sine = sin(M_PI * hz / rate);

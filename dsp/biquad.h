@@ -45,6 +45,33 @@ static inline bool biquad_is_neutral(struct biquad_spec spec)
 /* A frequency that the rate cannot hold is taken as just under half the rate. */
 struct biquad biquad_design(struct biquad_spec spec, double rate);
 
+/* Each is c[0] + c[1] s + c[2] s^2, with no negative term. Only the top may lack some. */
+struct analog_section {
+	double top[3], bottom[3];
+};
+
+/* Two sections and a gain. Either section may be neutral. */
+struct biquad_pair {
+	struct biquad_spec spec[2];
+	float gain_db;
+};
+
+/*
+ * The bilinear transform of a section, with s = 1 at `hz`, as cookbook sections. The top must have
+ * one term, or else its first and last.
+ */
+struct biquad_pair biquad_from_analog(struct analog_section section, double hz, double rate);
+
+/* The contours of ISO 226 are fitted up to this difference. */
+#define CONTOUR_MOST_DB 40
+
+/* A low and a high shelf: what keeps the balance of a sound that is turned down by `db`. */
+static inline struct biquad_pair biquad_contour(float db)
+{
+	return (struct biquad_pair){ .spec = { { BIQUAD_LOW_SHELF, 132, 0.513f * db, 0.42f },
+		                               { BIQUAD_HIGH_SHELF, 9830, 0.144f * db, 1.19f } } };
+}
+
 /* The square of its gain where sin^2(pi f / rate) is `phi`. */
 static inline double biquad_power(struct biquad s, double phi)
 {

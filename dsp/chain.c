@@ -67,9 +67,16 @@ static void advance_asset(struct chain *chain, enum velour_asset_id id)
 	if (swap->offered && ramp_rests_at(&swap->fade, 1)) {
 		view->replaced = view->present;
 		view->present = swap->offered->prepared;
-		*swap = (struct asset_swap){ .present = swap->offered, .replaced = swap->present };
+		*swap = (struct asset_swap){ .present = swap->offered,
+			                     .replaced = swap->present,
+			                     .warming_ticks = swap->offered->warm_up_ticks };
 		slots_mark_asset(&chain->slots, id);
 	}
+	if (chain->awake && swap->warming_ticks > 0) {
+		swap->warming_ticks--;
+		return;
+	}
+	swap->warming_ticks = 0;
 	ramp_advance(&swap->fade, 1, chain->awake ? chain->smoothing : NO_SMOOTHING);
 }
 
@@ -102,6 +109,9 @@ static uint32_t ticks_to_fill(const struct chain *chain)
 
 	if (!is_on(controls.value, VELOUR_LIMITER_LOOKAHEAD))
 		frames += lookahead_frames_at(rate);
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		if (chain->assets[id].present)
+			frames += chain->assets[id].present->warm_up_ticks * TICK;
 	return frames / TICK + 2;
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "dsp/audition.h"
 #include "dsp/base/denormals.h"
 #include "dsp/clock.h"
 #include "dsp/engine_internal.h"
@@ -11,6 +12,7 @@
 
 struct velour {
 	struct clock clock;
+	struct audition audition;
 	clock_run_fn *run;
 	uint32_t rate;
 	float given[VELOUR_N_PARAMS]; /* before clamping */
@@ -69,6 +71,7 @@ struct velour *velour_new(uint32_t rate, const struct velour_layout *layout)
 		return NULL;
 	v->run = fastest_run();
 	v->rate = rate;
+	audition_init(&v->audition, rate, layout->channels);
 	velour_param_defaults(defaults);
 	velour_set(v, defaults);
 	velour_reset(v);
@@ -112,6 +115,7 @@ void velour_set(struct velour *v, const float values[VELOUR_N_PARAMS])
 		return;
 	memcpy(v->given, values, sizeof(v->given));
 	clamp_all(v->given, v->clock.value);
+	audition_set(&v->audition, v->clock.value[VELOUR_AUDITION_GAIN]);
 	if (!is_supported(v->rate))
 		v->clock.value[VELOUR_ENABLED] = 0;
 	v->clock.changed = true;
@@ -121,6 +125,7 @@ void velour_reset(struct velour *v)
 {
 	chain_reset(&v->clock.chain);
 	v->clock.filled = 0;
+	v->audition.started = false;
 	v->clock.changed = true;
 }
 
@@ -158,6 +163,7 @@ void velour_process(struct velour *v, const struct velour_io *io, size_t frames)
 
 	float_mode_set(mode | FLUSH_DENORMALS);
 	v->run(&v->clock, io, frames);
+	audition_apply(&v->audition, io, frames);
 	float_mode_set(mode);
 }
 

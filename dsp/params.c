@@ -52,6 +52,22 @@ int velour_param_switch(enum velour_param id)
 	return velour_param_find(name);
 }
 
+int velour_asset_gain(enum velour_asset_id id)
+{
+	char name[64];
+
+	snprintf(name, sizeof(name), "%s.gain", velour_assets[id].key);
+	return velour_param_find(name);
+}
+
+int velour_asset_find(const char *key)
+{
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		if (strcmp(velour_assets[id].key, key) == 0)
+			return id;
+	return -ENOENT;
+}
+
 /* The rows in the order of their keys, since one message can name hundreds of them. */
 static int by_key[VELOUR_N_PARAMS];
 

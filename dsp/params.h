@@ -62,6 +62,7 @@ enum velour_param_flag {
 	VELOUR_BAND = 1 << 3,      /* shapes the sensitivity curve: listed only on request */
 	VELOUR_SPARSE = 1 << 4,    /* at its default, stays out of lists, exports and configs */
 	VELOUR_IN_STATUS = 1 << 5, /* the amount that `velourctl status` shows for its effect */
+	VELOUR_NEUTRAL = 1 << 6,   /* that amount does nothing at its default */
 };
 
 struct velour_param_info {
@@ -89,6 +90,19 @@ struct velour_meter_info {
 	float empty, full;
 };
 
+#define VELOUR_PATH_BYTES 1024
+
+/* The file of each asset, or "" for none. */
+struct velour_files {
+	char path[VELOUR_ASSET_SLOTS][VELOUR_PATH_BYTES];
+};
+
+/* All that an engine is told. */
+struct sound {
+	float values[VELOUR_N_PARAMS];
+	struct velour_files files;
+};
+
 extern const struct velour_param_info velour_params[VELOUR_N_PARAMS];
 /* Both end with a NULL key. */
 extern const struct velour_asset_info velour_assets[VELOUR_ASSET_SLOTS];
@@ -108,6 +122,12 @@ bool velour_param_is_unused(enum velour_param id, float value);
 
 /* The switch of the effect that a row belongs to: bass.enabled for bass.gain. Else -ENOENT. */
 int velour_param_switch(enum velour_param id);
+
+/* The row that scales an asset as it is loaded, or -ENOENT. */
+int velour_asset_gain(enum velour_asset_id id);
+
+/* The asset with exactly this key, or -ENOENT. */
+int velour_asset_find(const char *key);
 
 /* The row with exactly this key, or -ENOENT. */
 int velour_param_find(const char *key);

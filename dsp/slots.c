@@ -108,7 +108,8 @@ void slots_init(struct slots *slots, float rate, const struct velour_layout *lay
 				                                     .stage = (uint8_t)stage,
 				                                     .first_lane = (uint8_t)lane,
 				                                     .channels = (uint8_t)width };
-			types[stage]->init(state, &setup, pool);
+			if (types[stage]->init)
+				types[stage]->init(state, &setup, pool);
 		}
 	}
 }

@@ -71,8 +71,6 @@ enum depth {
 struct stage_type {
 	size_t size; /* of an instance's state, which starts as zeros */
 	enum spread spread;
-	/* Runs twice, as base/pool.h explains. */
-	void (*init)(void *state, const struct setup *setup, struct pool *pool);
 	bool (*wanted)(const struct controls *controls);
 	/* Silences it at once. An advance comes before the next render. */
 	void (*clear)(void *state, enum depth depth);
@@ -85,6 +83,8 @@ struct stage_type {
 
 	/* The rest may be NULL. */
 
+	/* Runs twice, as base/pool.h explains. */
+	void (*init)(void *state, const struct setup *setup, struct pool *pool);
 	/* In frames. A stage with a delay must spread over every channel, to keep them in step. */
 	uint32_t (*latency)(uint32_t rate, const struct controls *controls);
 	/* Whether sound may still come out after a silent gap, so that it must not be stopped. */
@@ -97,6 +97,8 @@ struct stage_type {
 	 */
 	void *(*prepare)(enum velour_asset_id id, const struct setup *setup,
 	                 const struct velour_clip *clip, struct pool *pool);
+	/* How long what `prepare` made has to run unheard before the crossfade to it starts. */
+	uint32_t (*warm_up_ticks)(const void *prepared);
 };
 
 #define DEFINE_STAGE(name) const struct stage_type name##_stage

@@ -19,6 +19,6 @@ velour_render = executable('velour-render',
   'write/encoder.c', 'write/filetype.c', 'write/output.c',
   # So that lrintf() is one instruction.
   c_args: '-fno-math-errno',
-  dependencies: [dsp_dep, settings_dep, ffmpeg_deps, dependency('threads')],
+  dependencies: [dsp_dep, import_dep, ffmpeg_deps, dependency('threads')],
   install: true,
 )

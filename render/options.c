@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <getopt.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -11,7 +12,8 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "settings/preset.h"
+#include "settings/import/apo.h"
+#include "settings/import/ee.h"
 #include "settings/value.h"
 
 #define SEE_HELP "; see velour-render --help"
@@ -24,7 +26,10 @@ static const char usage[] =
 	"Its name gives its type: " OUTPUT_SUFFIXES ".\n"
 	"IN may be a video. \"-\" is standard input, or standard output as WAV.\n"
 	"\n"
-	"  -p, --preset NAME     start from a preset, not from the defaults\n"
+	"  -p, --preset NAME     start from a preset: a name, a file, or Easy Effects' JSON\n"
+	"      --eq FILE         correct with an AutoEQ, Equalizer APO or REW file\n"
+	"      --ir FILE         convolve with an impulse response, at its own level\n"
+	"      --volume DB       the device's volume, for loudness.enabled\n"
 	"  -s, --set KEY=VALUE   change a key, such as suppress.depth=6dB; may be repeated\n"
 	"      --sidechain FILE  cut IN where FILE has its peaks\n"
 	"      --tail            let the room ring out past the end of IN\n"
@@ -38,6 +43,9 @@ static const char usage[] =
 enum {
 	OPTION_SIDECHAIN = 256,
 	OPTION_TAIL,
+	OPTION_EQ,
+	OPTION_IR,
+	OPTION_VOLUME,
 	OPTION_PLOT,
 	OPTION_VERSION,
 };
@@ -46,6 +54,9 @@ static const struct option long_options[] = {
 	{ "preset", required_argument, NULL, 'p' },
 	{ "set", required_argument, NULL, 's' },
 	{ "sidechain", required_argument, NULL, OPTION_SIDECHAIN },
+	{ "eq", required_argument, NULL, OPTION_EQ },
+	{ "ir", required_argument, NULL, OPTION_IR },
+	{ "volume", required_argument, NULL, OPTION_VOLUME },
 	{ "tail", no_argument, NULL, OPTION_TAIL },
 	{ "format", required_argument, NULL, 'f' },
 	{ "plot", required_argument, NULL, OPTION_PLOT },
@@ -73,6 +84,15 @@ static int take_option(int option, const char *word, struct options *options, st
 		return 0;
 	case OPTION_SIDECHAIN:
 		options->sidechain = optarg;
+		return 0;
+	case OPTION_EQ:
+		options->eq = optarg;
+		return 0;
+	case OPTION_IR:
+		options->ir = optarg;
+		return 0;
+	case OPTION_VOLUME:
+		options->volume = optarg;
 		return 0;
 	case OPTION_TAIL:
 		options->tail = true;
@@ -111,15 +131,49 @@ static int apply_setting(char *setting, float values[VELOUR_N_PARAMS], struct fa
 	return res;
 }
 
+static int load_preset(struct options *options, struct fault *fault)
+{
+	char *name = preset_resolve(options->preset);
+	struct preset preset;
+	int res = text_same(path_suffix(options->preset), ".json")
+	                  ? ee_load(options->preset, &preset, stderr, fault)
+	                  : preset_load(name ? name : options->preset, &preset, fault);
+
+	free(name);
+	if (res < 0)
+		return res;
+	preset_apply(&preset, options->base);
+	preset_apply_files(&preset, &options->files);
+	return 0;
+}
+
+/* What a device would add. */
+static int load_correction(struct options *options, struct fault *fault)
+{
+	struct equaliser eq = { 0 };
+	int res = options->eq ? apo_load(options->eq, &eq, stderr, fault) : 0;
+
+	if (res < 0)
+		return res;
+	equaliser_write(&eq, EQ_OF_DEVICE, options->base);
+	if (options->ir && snprintf(options->files.path[VELOUR_ASSET_CORRECTION_IR],
+	                            VELOUR_PATH_BYTES, "%s", options->ir) >= VELOUR_PATH_BYTES)
+		return fault_cannot(fault, -ENAMETOOLONG, "read", options->ir);
+	return 0;
+}
+
 static int find_values(int argc, char **argv, struct options *options, struct fault *fault)
 {
-	struct preset preset;
-	int res = 0;
-
 	velour_param_defaults(options->base);
-	if (options->preset && (res = preset_load(options->preset, &preset, fault)) == 0)
-		preset_apply(&preset, options->base);
+
+	int res = options->preset ? load_preset(options, fault) : 0;
+
+	if (res == 0)
+		res = load_correction(options, fault);
 	memcpy(options->values, options->base, sizeof(options->values));
+	if (res == 0 && options->volume)
+		res = value_parse(VELOUR_LOUDNESS_VOLUME, options->volume,
+		                  &options->values[VELOUR_LOUDNESS_VOLUME], fault);
 	if (options->sidechain)
 		options->values[VELOUR_SUPPRESS_SIDECHAIN] = 1;
 
@@ -158,9 +212,9 @@ static bool is_same_file(const char *written, const char *other)
 static int check_files(struct options *options, struct fault *fault)
 {
 	const char *const paths[] = { options->output, options->plot, options->input,
-		                      options->sidechain };
-	static const char *const roles[] = { "the output", "the plot", "the input",
-		                             "the sidechain" };
+		                      options->sidechain, options->ir };
+	static const char *const roles[] = { "the output", "the plot", "the input", "the sidechain",
+		                             "the impulse response" };
 
 	for (size_t written = 0; written < 2; written++)
 		for (size_t other = written + 1; other < N_ITEMS(paths); other++)

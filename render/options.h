@@ -14,12 +14,13 @@ struct options {
 	const char *output;
 	const char *sidechain;
 	const char *plot;
-	const char *preset;
+	const char *preset, *eq, *ir, *volume;
 	const char *samples;
 	struct file_format format; /* of the output, if there is one */
 	bool tail;
 	float base[VELOUR_N_PARAMS];   /* the preset, or the defaults */
 	float values[VELOUR_N_PARAMS]; /* with the changes */
+	struct velour_files files;
 };
 
 /* 0, 1 if it has printed help and there is nothing more to do, or a negative errno. */

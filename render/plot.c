@@ -7,10 +7,14 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "dsp/equaliser.h"
+#include "ir/ir.h"
 #include "render/svg.h"
 #include "settings/value.h"
 
 #define HEIGHT 740
+#define FILTER_HEIGHT 150
+#define FILTER_RANGE_DB 30
 #define LOW_HZ 30
 #define HIGH_HZ 20000
 #define N_POINTS 300
@@ -143,6 +147,68 @@ static void draw_sensitivity(struct panel p, const float values[VELOUR_N_PARAMS]
 	draw_curve(&p, &curves[0], "sensitivity", FIRST_COLOUR);
 }
 
+/* Both equalisers and both impulse responses, on one channel. */
+static struct curve filter_curve(const struct panel *p, const struct options *options,
+                                 enum eq_channel channel, double rate)
+{
+	static const enum eq_layer layers[] = { EQ_OF_PRESET, EQ_OF_DEVICE };
+	struct curve curve = { .count = N_POINTS };
+	double db[N_POINTS];
+
+	for (size_t i = 0; i < N_POINTS; i++)
+		curve.hz[i] = p->low_hz * pow(p->high_hz / p->low_hz, (double)i / (N_POINTS - 1));
+	for (size_t layer = 0; layer < N_ITEMS(layers); layer++) {
+		struct equaliser eq;
+
+		equaliser_read(&eq, layers[layer], options->values);
+		equaliser_response(&eq, channel, rate, curve.hz, db, N_POINTS);
+		for (size_t i = 0; i < N_POINTS; i++)
+			curve.db[i] += db[i];
+	}
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++) {
+		struct fault ignored;
+		struct ir ir;
+
+		if (ir_read(&ir, options->files.path[id], &ignored) == 0 &&
+		    ir_spectrum(&ir, p->low_hz, p->high_hz, db, N_POINTS) == 0)
+			for (size_t i = 0; i < N_POINTS; i++)
+				curve.db[i] += db[i] + options->values[velour_asset_gain(id)];
+		ir_free(&ir);
+	}
+	return curve;
+}
+
+static bool has_filters(const struct options *options)
+{
+	return !equaliser_is_flat(EQ_OF_PRESET, options->values) ||
+	       !equaliser_is_flat(EQ_OF_DEVICE, options->values) ||
+	       options->files.path[VELOUR_ASSET_IR][0] ||
+	       options->files.path[VELOUR_ASSET_CORRECTION_IR][0];
+}
+
+static void draw_filters(struct panel p, const struct options *options, double rate)
+{
+	struct curve left = filter_curve(&p, options, EQ_LEFT, rate),
+		     right = filter_curve(&p, options, EQ_RIGHT, rate);
+	double top = MIN_TOP_DB;
+	bool differ = false;
+
+	for (size_t i = 0; i < N_POINTS; i++) {
+		top = fmax(top, fmax(left.db[i], right.db[i]));
+		differ |= left.db[i] != right.db[i];
+	}
+	p.top_value = 6 * ceil((top + 1) / 6);
+	p.bottom_value = p.top_value - FILTER_RANGE_DB;
+	panel_begin(&p, "Equaliser", "with any correction and impulse response");
+	mark_levels(&p, 6, true);
+	if (differ) {
+		panel_legend(&p, 120, FIRST_COLOUR, "left");
+		panel_legend(&p, 46, SECOND_COLOUR, "right");
+		draw_curve(&p, &right, "right-equaliser", SECOND_COLOUR);
+	}
+	draw_curve(&p, &left, "equaliser", FIRST_COLOUR);
+}
+
 /* The left edge of a cell, on a whole pixel so that neighbours leave no seam. */
 static long cell_edge(const struct panel *p, uint32_t cell)
 {
@@ -252,8 +318,7 @@ static void list_settings(FILE *out, const struct options *options)
 
 static void draw_heading(FILE *out, const struct options *options)
 {
-	const char *slash = strrchr(options->input, '/');
-	const char *name = slash ? slash + 1 : options->input;
+	const char *name = path_name(options->input);
 
 	fprintf(out,
 	        "<text x=\"%d\" y=\"32\" font-size=\"%d\" font-weight=\"bold\" fill=\"#e8eaf2\">",
@@ -286,11 +351,14 @@ int plot_write(const struct draft *draft, struct survey *survey, const struct op
 	spectrum_finish(survey->before);
 	spectrum_finish(survey->after);
 
-	svg_begin(out, HEIGHT);
+	svg_begin(out, HEIGHT + (has_filters(options) ? FILTER_HEIGHT + 54 : 0));
 	draw_heading(out, options);
 	draw_spectra(panel_at(out, survey, 92, 220), survey);
 	draw_sensitivity(panel_at(out, survey, 366, 88), options->values);
 	draw_cut(panel_at(out, survey, 508, 200), survey);
+	if (has_filters(options))
+		draw_filters(panel_at(out, survey, HEIGHT + 22, FILTER_HEIGHT), options,
+		             survey->rate);
 	fputs("</svg>\n", out);
 
 	text = file_end_text(out, &text);

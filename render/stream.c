@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "dsp/engine.h"
+#include "ir/ir.h"
 #include "render/channels.h"
 
 #define BLOCK_FRAMES 512
@@ -26,6 +27,22 @@ static int open_inputs(struct stream *s, const struct options *options, struct f
 	return options->sidechain ? input_open(&s->sidechain, options->sidechain, rate, fault) : 0;
 }
 
+static int load_files(const struct stream *s, const struct options *options, struct fault *fault)
+{
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++) {
+		struct velour_asset *asset = ir_asset_new(
+			id, options->files.path[id], options->values[velour_asset_gain(id)],
+			(uint32_t)s->input.rate, &s->layout, fault);
+
+		if (!asset)
+			return fault_cannot(fault, -ENOMEM, "load", options->files.path[id]);
+		velour_offer_asset(s->engine, asset);
+		if (fault->text[0])
+			return -EBADMSG;
+	}
+	return 0;
+}
+
 int stream_open(struct stream *s, const struct options *options, struct fault *fault)
 {
 	*s = (struct stream){ .wants_tail = options->tail };
@@ -40,6 +57,8 @@ int stream_open(struct stream *s, const struct options *options, struct fault *f
 	if (!s->engine)
 		return fault_cannot(fault, -ENOMEM, "process", options->input);
 	velour_set(s->engine, options->values);
+	if ((res = load_files(s, options, fault)) < 0)
+		return res;
 	s->latency = velour_latency(s->engine);
 
 	s->frames = calloc((s->latency + BLOCK_FRAMES) * s->input.channels, sizeof(float));

@@ -2,17 +2,13 @@ if not get_option('controller') and not get_option('render')
   subdir_done()
 endif
 
-settings_sources = files('layers.c', 'preset.c', 'preset-format.c', 'value.c')
-settings_needs = [base_dep, params_dep, dependency('inih')]
+json_dep = dependency('json-c', version: '>= 0.14', include_type: 'system')
 
-# velour-render needs only values and presets.
-if get_option('controller')
-  settings_sources += files('apps.c', 'state.c', 'state-format.c')
-  settings_needs += dependency('json-c')
-endif
-
-settings_lib = static_library('velour-settings', settings_sources,
+settings_lib = static_library('velour-settings',
+  'apps.c', 'preset.c', 'preset-format.c', 'preset-write.c', 'state.c', 'state-format.c', 'value.c',
   c_args: '-DVELOUR_HAS_NATIVE=@0@'.format(get_option('native').to_int()),
-  dependencies: settings_needs,
+  dependencies: [base_dep, params_dep, json_dep, dependency('inih')],
 )
 settings_dep = declare_dependency(link_with: settings_lib, dependencies: [base_dep, params_dep])
+
+subdir('import')

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* The text of a preset. docs/presets.md describes it. */
+/* Reads the text of a preset. docs/presets.md describes it. */
 #include <errno.h>
 #include <ini.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -10,12 +11,12 @@
 #include "settings/preset.h"
 #include "settings/value.h"
 
-#define FORMAT_VERSION "1"
 #define NO_BREAK_SPACE "\u00a0"
 #define BOM "\xef\xbb\xbf"
 
 struct parser {
-	const char *rest;
+	const char *path, *raw_line, *rest;
+	struct preset_lines *lines;
 	unsigned line;
 	bool line_was_cut;
 	unsigned line_of[VELOUR_N_PARAMS]; /* 0 for a key that is yet to come */
@@ -48,6 +49,7 @@ static char *next_line(char *buffer, int size, void *data)
 
 	memmove(buffer, buffer + indent, kept - indent + 1);
 	p->line++;
+	p->raw_line = p->rest;
 	p->line_was_cut = kept < length && !strpbrk(buffer, ";#");
 	p->rest += length;
 	p->rest += *p->rest == '\r';
@@ -88,6 +90,50 @@ static int find_key(const char *section, const char *name, struct fault *fault)
 	return key_parse(joined, fault);
 }
 
+static void mark_line(struct parser *p, int id)
+{
+	if (p->lines->count < PRESET_MAX_LINES)
+		p->lines->line[p->lines->count++] = (struct preset_line){ p->line, id };
+}
+
+/* From the line itself, since inih would cut a long path, or one with a semicolon. */
+static int take_file(struct parser *p, enum velour_asset_id id)
+{
+	const char *text = p->raw_line + strcspn(p->raw_line, "=:") + 1, *folder = p->path;
+	int folder_length = (int)(path_name(p->path) - p->path);
+
+	text += strspn(text, " \t");
+
+	const char *end = text + strcspn(text, "\r\n");
+	const char *quote = *text == '"' || *text == '\''
+	                            ? memchr(text + 1, *text, (size_t)(end - text - 1))
+	                            : NULL;
+
+	for (const char *at = text; !quote && at < end; at++)
+		if (strchr(";#", *at) && strchr(" \t=", at[-1]))
+			end = at;
+	while (!quote && end > text && strchr(" \t", end[-1]))
+		end--;
+	text += quote != NULL;
+	end = quote ? quote : end;
+
+	const char *home = getenv("HOME");
+
+	if (strncmp(text, "~/", 2) == 0 && home) {
+		folder = home;
+		folder_length = (int)strlen(folder);
+		text++;
+	} else if (*text == '/' || text == end) {
+		folder_length = 0;
+	}
+	mark_line(p, VELOUR_N_PARAMS + (int)id);
+	if (snprintf(p->preset->files.path[id], VELOUR_PATH_BYTES, "%.*s%.*s", folder_length,
+	             folder, (int)(end - text), text) >= VELOUR_PATH_BYTES)
+		return fault_set(p->fault, -EINVAL, "the path is longer than the limit of %d bytes",
+		                 VELOUR_PATH_BYTES - 1);
+	return 0;
+}
+
 static int take_value(struct parser *p, const char *section, const char *name, const char *text)
 {
 	int res = find_key(section, name, p->fault);
@@ -108,6 +154,7 @@ static int take_value(struct parser *p, const char *section, const char *name, c
 		return fault_set(p->fault, -EINVAL, "%s already has another value, on line %u",
 		                 info->key, p->line_of[id]);
 	p->line_of[id] = p->line;
+	mark_line(p, (int)id);
 	p->preset->values[id] = value;
 	return 0;
 }
@@ -120,16 +167,19 @@ static int take_entry(struct parser *p, const char *section, const char *name, c
 		text_clean(p->preset->description);
 		return 0;
 	}
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)
+		if (preset_holds_asset(id) && text_same(name, velour_assets[id].key))
+			return take_file(p, id);
 	if (p->line_was_cut)
 		return fault_set(p->fault, -EINVAL, "the line is too long");
 
 	value[strcspn(value, ";#")] = '\0';
 	if (!text_same(name, "version"))
 		return take_value(p, section, name, unwrap(value));
-	if (strcmp(unwrap(value), FORMAT_VERSION) == 0)
+	if (strcmp(unwrap(value), PRESET_FORMAT_VERSION) == 0)
 		return 0;
 	return fault_set(p->fault, -EINVAL, "this Velour reads presets of version %s only",
-	                 FORMAT_VERSION);
+	                 PRESET_FORMAT_VERSION);
 }
 
 static int on_entry(void *data, const char *section, const char *name, const char *value)
@@ -143,11 +193,13 @@ static int on_entry(void *data, const char *section, const char *name, const cha
 	return !p->failed_line;
 }
 
-int preset_parse(const char *path, const char *text, size_t length, struct preset *preset,
-                 struct fault *fault)
+int preset_parse_lines(const char *path, const char *text, size_t length, struct preset *preset,
+                       struct preset_lines *lines, struct fault *fault)
 {
 	struct preset parsed = { .description = "" };
-	struct parser p = { .rest = text, .preset = &parsed, .fault = fault };
+	struct parser p = {
+		.path = path, .lines = lines, .rest = text, .preset = &parsed, .fault = fault
+	};
 	int line;
 
 	if (strlen(text) != length)
@@ -169,25 +221,8 @@ int preset_parse(const char *path, const char *text, size_t length, struct prese
 	return 0;
 }
 
-char *preset_format(const struct preset *preset)
+int preset_parse(const char *path, const char *text, size_t length, struct preset *preset,
+                 struct fault *fault)
 {
-	char *text = NULL;
-	size_t length;
-	FILE *out = open_memstream(&text, &length);
-
-	if (!out)
-		return NULL;
-	fputs("[preset]\nversion = " FORMAT_VERSION "\n", out);
-	if (*preset->description)
-		fprintf(out, "description = %s\n", preset->description);
-	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
-		const struct velour_param_info *info = &velour_params[id];
-		float value = preset->values[id];
-
-		if (preset_holds(id) &&
-		    (!(info->flags & (VELOUR_BAND | VELOUR_SPARSE)) || value != info->def))
-			fprintf(out, "%s = %s\n", info->key,
-			        value_format_with_unit(id, value).text);
-	}
-	return file_end_text(out, &text);
+	return preset_parse_lines(path, text, length, preset, &(struct preset_lines){ 0 }, fault);
 }

@@ -20,6 +20,18 @@ bool preset_holds(enum velour_param id)
 	return velour_scope_of(velour_params[id].flags) == VELOUR_SCOPE_PRESET;
 }
 
+bool preset_holds_asset(enum velour_asset_id id)
+{
+	return velour_scope_of(velour_assets[id].flags) == VELOUR_SCOPE_PRESET;
+}
+
+void preset_apply_files(const struct preset *preset, struct velour_files *files)
+{
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)
+		if (preset_holds_asset(id))
+			memcpy(files->path[id], preset->files.path[id], VELOUR_PATH_BYTES);
+}
+
 void preset_apply(const struct preset *preset, float values[VELOUR_N_PARAMS])
 {
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
@@ -55,6 +67,26 @@ static const char *name_flaw(const char *name)
 	return NULL;
 }
 
+int preset_check_name(const char *name, struct fault *fault)
+{
+	const char *flaw = name_flaw(name);
+
+	return flaw ? fault_set(fault, -EINVAL, "\"%.80s\" cannot be a preset's name: %s", name,
+	                        flaw)
+	            : 0;
+}
+
+char *preset_resolve(const char *typed)
+{
+	if (typed[0] == '/' || (!strchr(typed, '/') && !text_ends_with(typed, SUFFIX)))
+		return strdup(typed);
+
+	char *folder = getcwd(NULL, 0), *path = folder ? path_format("%s/%s", folder, typed) : NULL;
+
+	free(folder);
+	return path;
+}
+
 static char *folder_of(bool users)
 {
 	return users ? path_in_config("presets") : path_in_data("presets");
@@ -63,18 +95,21 @@ static char *folder_of(bool users)
 /* The file that a preset of this name would have, for the caller to free. */
 static int locate(const char *name, bool users, char **path, struct fault *fault)
 {
-	const char *flaw = name_flaw(name);
-	char *folder = flaw ? NULL : folder_of(users);
+	int res = preset_check_name(name, fault);
+	char *folder = res < 0 ? NULL : folder_of(users);
 
 	*path = folder ? path_format("%s/%s" SUFFIX, folder, name) : NULL;
 	free(folder);
 	if (*path)
 		return 0;
-	if (flaw)
-		fault_set(fault, -EINVAL, "\"%.80s\" cannot be a preset's name: %s", name, flaw);
-	else
+	if (res == 0)
 		fault_set(fault, -ENOMEM, "cannot find the folder for presets");
-	return flaw ? -EINVAL : -ENOMEM;
+	return res < 0 ? -EINVAL : -ENOMEM;
+}
+
+int preset_locate(const char *name, char **path, struct fault *fault)
+{
+	return locate(name, true, path, fault);
 }
 
 /* A broken link counts, so that it gives an error rather than a shipped preset in its place. */
@@ -117,6 +152,10 @@ static int read_preset(const char *path, struct preset *preset, struct fault *fa
 int preset_load(const char *name, struct preset *preset, struct fault *fault)
 {
 	char *path;
+
+	if (name[0] == '/')
+		return read_preset(name, preset, fault);
+
 	int res = locate(name, true, &path, fault);
 
 	if (res < 0 || !exists(path)) {
@@ -130,22 +169,21 @@ int preset_load(const char *name, struct preset *preset, struct fault *fault)
 	return res;
 }
 
-int preset_save(const char *name, const float values[VELOUR_N_PARAMS], struct fault *fault)
+int preset_save(const char *name, const struct preset *preset, struct fault *fault)
 {
-	struct preset preset = { .description = "" };
-	char *path;
+	char *path, *old;
 	int res = locate(name, true, &path, fault);
 
 	if (res < 0)
 		return res;
-	(void)read_preset(path, &preset, fault);
-	memcpy(preset.values, values, sizeof(preset.values));
+	(void)file_read(path, &old, fault);
 
-	char *text = preset_format(&preset);
+	char *text = preset_rewrite(preset, path, old);
 
 	res = text ? file_write(path, text, strlen(text), fault)
 	           : fault_cannot(fault, -ENOMEM, "write", path);
 	free(text);
+	free(old);
 	free(path);
 	return res;
 }

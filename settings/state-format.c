@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <json.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "settings/state.h"
@@ -68,10 +69,42 @@ static void read_values(struct reader *r, json_object *object, const char *name,
 	}
 }
 
+/* A preset sets hundreds of unused bands. A profile that is "whole" has them without listing them.
+ */
+static bool is_implied(enum velour_param id)
+{
+	return velour_params[id].flags & VELOUR_SPARSE &&
+	       velour_scope_of(velour_params[id].flags) == VELOUR_SCOPE_PRESET;
+}
+
 static void read_profile(struct reader *r, json_object *object, struct profile *profile)
 {
 	read_text(r, object, "preset", &profile->preset);
+	for (enum velour_param id = 0;
+	     json_object_get_boolean(member(r, object, "whole", json_type_boolean)) &&
+	     id < VELOUR_N_PARAMS;
+	     id++)
+		if (is_implied(id))
+			profile->values[id] = velour_params[id].def;
 	read_values(r, object, "values", profile->values);
+
+	json_object *files = member(r, object, "files", json_type_object);
+
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		read_text(r, files, velour_assets[id].key, &profile->files[id]);
+}
+
+static void read_correction(struct reader *r, json_object *object, const char *id,
+                            struct state *state)
+{
+	struct correction *correction = state_add_correction(state, id);
+
+	require_memory(r, correction);
+	if (correction) {
+		read_text(r, object, "eq_source", &correction->eq_source);
+		read_text(r, object, "ir_source", &correction->ir_source);
+		read_profile(r, object, &correction->profile);
+	}
 }
 
 static void read_device(struct reader *r, json_object *object, const char *id, struct state *state)
@@ -141,6 +174,7 @@ static void read_state(struct reader *r, json_object *root, struct state *state)
 	read_text(r, root, "output", &state->output);
 	read_profile(r, root, &state->ordinary);
 	read_rules(r, root, "devices", state, read_device);
+	read_rules(r, root, "corrections", state, read_correction);
 	read_rules(r, root, "apps", state, read_app);
 	read_configs(r, root, state);
 }
@@ -199,53 +233,106 @@ static void put_values(bool *ok, json_object *object, const char *name, const fl
 	}
 }
 
-static void put_profile(bool *ok, json_object *object, const struct profile *profile)
+static void put_profile(bool *ok, json_object *object, const struct profile *profile,
+                        bool with_switch)
 {
+	float values[VELOUR_N_PARAMS];
+	json_object *files = NULL;
+	bool whole = true;
+
+	memcpy(values, profile->values, sizeof(values));
+	values[VELOUR_ENABLED] = with_switch ? values[VELOUR_ENABLED] : NAN;
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		whole &= !is_implied(id) || !isnan(values[id]);
+	for (enum velour_param id = 0; whole && id < VELOUR_N_PARAMS; id++)
+		if (is_implied(id) && velour_param_is_unused(id, values[id]))
+			values[id] = NAN;
 	put_text(ok, object, "preset", profile->preset);
-	put_values(ok, object, "values", profile->values);
+	if (whole)
+		put(ok, object, "whole", json_object_new_boolean(true));
+	put_values(ok, object, "values", values);
+	for (int id = 0; id < VELOUR_N_ASSETS; id++) {
+		if (profile->files[id] && !files)
+			files = put(ok, object, "files", json_object_new_object());
+		put_text(ok, files, velour_assets[id].key, profile->files[id]);
+	}
 }
 
-static void put_rules(bool *ok, json_object *root, const struct state *state)
+static void put_sound(bool *ok, json_object *root, const struct state *state, bool with_switch)
 {
+	put_profile(ok, root, &state->ordinary, with_switch);
+
 	json_object *devices = put(ok, root, "devices", json_object_new_array());
-	json_object *apps = put(ok, root, "apps", json_object_new_array());
+	json_object *corrections = put(ok, root, "corrections", json_object_new_array());
 
 	for (size_t i = 0; i < state->n_devices; i++) {
 		json_object *rule = put(ok, devices, NULL, json_object_new_object());
 
 		put_text(ok, rule, "name", state->devices[i].id);
 		put_text(ok, rule, "bound", state->devices[i].bound);
-		put_profile(ok, rule, &state->devices[i].profile);
+		put_profile(ok, rule, &state->devices[i].profile, with_switch);
 	}
+	for (size_t i = 0; i < state->n_corrections; i++) {
+		const struct correction *correction = &state->corrections[i];
+
+		if (correction_is_empty(correction))
+			continue;
+
+		json_object *item = put(ok, corrections, NULL, json_object_new_object());
+
+		put_text(ok, item, "name", correction->id);
+		put_text(ok, item, "eq_source", correction->eq_source);
+		put_text(ok, item, "ir_source", correction->ir_source);
+		put_profile(ok, item, &correction->profile, false);
+	}
+}
+
+static void put_set_up(bool *ok, json_object *root, const struct state *state)
+{
+	put_text(ok, root, "engine", state->engine);
+	put_text(ok, root, "output", state->output);
+
+	json_object *apps = put(ok, root, "apps", json_object_new_array());
+	json_object *configs = put(ok, root, "configs", json_object_new_object());
+
 	for (size_t i = 0; i < state->apps.count; i++) {
 		json_object *rule = put(ok, apps, NULL, json_object_new_object());
 
 		put_text(ok, rule, "name", state->apps.list[i].name);
 		put(ok, rule, "excluded", json_object_new_boolean(state->apps.list[i].excluded));
 	}
+	for (int i = 0; i < N_ENGINES; i++)
+		if (state->configs[i].seen)
+			put_values(ok, configs, state_engines[i], state->configs[i].values);
 }
 
-char *state_format(const struct state *state)
+static char *format(const struct state *state, bool all)
 {
 	json_object *root = json_object_new_object();
 	bool ok = true;
 
 	put(&ok, root, "version", json_object_new_int(FORMAT_VERSION));
-	put_text(&ok, root, "engine", state->engine);
-	put_text(&ok, root, "output", state->output);
-	put_profile(&ok, root, &state->ordinary);
-	put_rules(&ok, root, state);
+	put_sound(&ok, root, state, all);
+	if (all)
+		put_set_up(&ok, root, state);
 
-	json_object *configs = put(&ok, root, "configs", json_object_new_object());
-
-	for (int i = 0; i < N_ENGINES; i++)
-		if (state->configs[i].seen)
-			put_values(&ok, configs, state_engines[i], state->configs[i].values);
-
-	int style = JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED;
-	const char *json = ok ? json_object_to_json_string_ext(root, style) : NULL;
+	int style =
+		all ? JSON_C_TO_STRING_PRETTY | JSON_C_TO_STRING_SPACED : JSON_C_TO_STRING_PLAIN;
+	const char *json =
+		ok ? json_object_to_json_string_ext(root, style | JSON_C_TO_STRING_NOSLASHESCAPE)
+		   : NULL;
 	char *text = json ? path_format("%s\n", json) : NULL;
 
 	json_object_put(root);
 	return text;
+}
+
+char *state_format(const struct state *state)
+{
+	return format(state, true);
+}
+
+char *state_format_sound(const struct state *state)
+{
+	return format(state, false);
 }

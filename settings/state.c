@@ -23,6 +23,14 @@ void state_init(struct state *state)
 		values_clear(state->configs[i].values);
 }
 
+void profile_clear(struct profile *profile)
+{
+	state_set_text(&profile->preset, NULL);
+	values_clear(profile->values);
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		state_set_text(&profile->files[id], NULL);
+}
+
 void state_free(struct state *state)
 {
 	while (state->n_devices > 0)
@@ -31,7 +39,14 @@ void state_free(struct state *state)
 	app_rules_free(&state->apps);
 	free(state->engine);
 	free(state->output);
-	free(state->ordinary.preset);
+	profile_clear(&state->ordinary);
+	for (size_t i = 0; i < state->n_corrections; i++) {
+		free(state->corrections[i].id);
+		free(state->corrections[i].eq_source);
+		free(state->corrections[i].ir_source);
+		profile_clear(&state->corrections[i].profile);
+	}
+	free(state->corrections);
 	state_init(state);
 }
 
@@ -137,9 +152,74 @@ void state_remove_device(struct state *state, struct device_rule *rule)
 {
 	free(rule->id);
 	free(rule->bound);
-	free(rule->profile.preset);
+	profile_clear(&rule->profile);
 	state->n_devices--;
 	memmove(rule, rule + 1, (size_t)(state->devices + state->n_devices - rule) * sizeof(*rule));
+}
+
+struct correction *state_find_correction(const struct state *state, const char *id)
+{
+	for (size_t i = 0; i < state->n_corrections; i++)
+		if (strcmp(state->corrections[i].id, id) == 0)
+			return &state->corrections[i];
+	return NULL;
+}
+
+struct correction *state_add_correction(struct state *state, const char *id)
+{
+	struct correction *correction = state_find_correction(state, id);
+
+	if (correction)
+		return correction;
+	correction =
+		reallocarray(state->corrections, state->n_corrections + 1, sizeof(*correction));
+	if (!correction)
+		return NULL;
+	state->corrections = correction;
+	correction += state->n_corrections;
+	*correction = (struct correction){ .id = strdup(id) };
+	if (!correction->id)
+		return NULL;
+	values_clear(correction->profile.values);
+	state->n_corrections++;
+	return correction;
+}
+
+bool correction_is_empty(const struct correction *correction)
+{
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (!isnan(correction->profile.values[id]) &&
+		    !velour_param_is_unused(id, correction->profile.values[id]))
+			return false;
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		if (correction->profile.files[id] && correction->profile.files[id][0])
+			return false;
+	return true;
+}
+
+void state_swap_sound(struct state *state, struct state *other)
+{
+	struct state was = *state;
+
+	state->ordinary = other->ordinary;
+	state->devices = other->devices;
+	state->n_devices = other->n_devices;
+	state->corrections = other->corrections;
+	state->n_corrections = other->n_corrections;
+	other->ordinary = was.ordinary;
+	other->devices = was.devices;
+	other->n_devices = was.n_devices;
+	other->corrections = was.corrections;
+	other->n_corrections = was.n_corrections;
+
+	state->ordinary.values[VELOUR_ENABLED] = was.ordinary.values[VELOUR_ENABLED];
+	for (struct device_rule *rule = state->devices; rule < state->devices + state->n_devices;
+	     rule++) {
+		const struct device_rule *before = state_find_device(other, rule->id);
+
+		rule->profile.values[VELOUR_ENABLED] =
+			before ? before->profile.values[VELOUR_ENABLED] : NAN;
+	}
 }
 
 static struct profile *profile_at(struct state *state, size_t index)

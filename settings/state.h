@@ -16,6 +16,14 @@
 struct profile {
 	char *preset; /* the last one loaded, or NULL */
 	float values[VELOUR_N_PARAMS];
+	char *files[VELOUR_ASSET_SLOTS]; /* NULL is not saved, and "" is no file */
+};
+
+/* The settings of the device's scope. Nothing but a change to them touches them. */
+struct correction {
+	char *id;
+	char *eq_source, *ir_source; /* the names of the files that they came from, or NULL */
+	struct profile profile;
 };
 
 struct device_rule {
@@ -44,6 +52,8 @@ struct state {
 	struct config_values configs[N_ENGINES];
 	struct device_rule *devices;
 	size_t n_devices;
+	struct correction *corrections;
+	size_t n_corrections;
 	struct app_rules apps;
 	bool keep_file; /* the file could be neither read nor set aside, so saves are refused */
 };
@@ -64,6 +74,11 @@ void state_free(struct state *state);
 /* The text of its file, for the caller to free; NULL without memory. */
 char *state_format(const struct state *state);
 
+/* The same with only what shapes the sound: profiles, bindings and corrections. */
+char *state_format_sound(const struct state *state);
+/* Exchanges just those, and leaves the master switch as it is. */
+void state_swap_sound(struct state *state, struct state *other);
+
 /* Reads a file's contents. The result is as for state_load(), with -EBADMSG for damage. */
 int state_parse(const char *text, size_t length, struct state *state, struct fault *fault);
 
@@ -75,6 +90,14 @@ struct device_rule *state_find_device(const struct state *state, const char *id)
 /* The device's rule, made empty if there was none; NULL without memory. */
 struct device_rule *state_add_device(struct state *state, const char *id);
 void state_remove_device(struct state *state, struct device_rule *rule);
+
+/* The same for corrections. One that is empty is not saved. */
+struct correction *state_find_correction(const struct state *state, const char *id);
+struct correction *state_add_correction(struct state *state, const char *id);
+bool correction_is_empty(const struct correction *correction);
+
+/* Makes it save nothing. */
+void profile_clear(struct profile *profile);
 
 /* No profile is said to come from this preset any more. Their values stay. */
 void state_forget_preset(struct state *state, const char *name);

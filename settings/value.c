@@ -2,6 +2,7 @@
 #include "settings/value.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include "base/text.h"
 
 #define DIGITS "0123456789"
+#define MOST_SLIPS 2
 
 /* What may be typed in place of a key's own unit. */
 static const struct {
@@ -32,34 +34,66 @@ static const struct {
 /* In pairs: off, then on. */
 static const char *const toggle_names[] = { "off", "on", "false", "true", "no", "yes", NULL };
 
-/* A word that is only one part of a key ("depth") counts as one slip. */
-static unsigned key_distance(const char *typed, const char *key)
-{
-	const char *dot = strchr(key, '.');
-	unsigned whole = text_distance(typed, key);
-	unsigned tail = dot ? text_distance(typed, dot + 1) + 1 : whole;
+/* Words that are far from the key that they mean. */
+static const struct {
+	const char *word, *hint;
+} other_words[] = {
+	{ "volume", "the volume is the device's, and input.gain comes before the effects" },
+	{ "gain", "did you mean input.gain or bass.gain?" },
+	{ "reverb", "did you mean room.mix?" },
+	{ "echo", "did you mean room.mix?" },
+	{ "highs", "did you mean treble.gain?" },
+	{ "lows", "did you mean bass.gain?" },
+	{ "mids", "set a band of the equaliser: see `velourctl help eq`" },
+	{ "ir", "use `velourctl ir load FILE`, or a line `ir = FILE` in a preset" },
+};
 
-	if (dot && strlen(typed) == (size_t)(dot - key) && strncmp(typed, key, strlen(typed)) == 0)
-		return 1;
-	return whole < tail ? whole : tail;
+/* A word that is only one part of a key counts as a slip. An effect's name means its amount. */
+static unsigned key_distance(const char *typed, int id)
+{
+	const char *key = velour_params[id].key, *dot = strchr(key, '.');
+	struct value_text effect;
+
+	if (!dot)
+		return text_distance(typed, key);
+	snprintf(effect.text, sizeof(effect.text), "%.*s", (int)(dot - key), key);
+
+	unsigned whole = text_distance(typed, key), tail = text_distance(typed, dot + 1) + 1;
+	unsigned head = text_distance(typed, effect.text) +
+	                (velour_params[id].flags & VELOUR_IN_STATUS ? 0 : 1);
+
+	whole = tail < whole ? tail : whole;
+	return head < whole ? head : whole;
 }
 
 int key_parse(const char *text, struct fault *fault)
 {
-	const char *nearest = velour_params[0].key;
-	unsigned least = key_distance(text, nearest);
+	int exact = velour_param_find(text);
 
+	if (exact >= 0)
+		return exact;
 	for (int id = 0; id < VELOUR_N_PARAMS; id++)
 		if (text_same(text, velour_params[id].key))
 			return id;
-	for (int id = 1; id < VELOUR_N_PARAMS; id++) {
-		unsigned distance = key_distance(text, velour_params[id].key);
+	for (size_t i = 0; i < N_ITEMS(other_words); i++)
+		if (text_same(text, other_words[i].word))
+			return fault_set(fault, -ENOENT, "unknown key \"%s\"; %s", text,
+			                 other_words[i].hint);
+
+	const char *nearest = NULL;
+	unsigned least = UINT_MAX;
+
+	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
+		unsigned distance = key_distance(text, id);
 
 		if (distance < least) {
 			least = distance;
 			nearest = velour_params[id].key;
 		}
 	}
+	if (least > MOST_SLIPS + strlen(text) / 4)
+		return fault_set(fault, -ENOENT,
+		                 "unknown key \"%.80s\"; `velourctl list` shows the keys", text);
 	return fault_set(fault, -ENOENT, "unknown key \"%.80s\"; the nearest is %s", text, nearest);
 }
 

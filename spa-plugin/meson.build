@@ -27,11 +27,11 @@ has_target_rate = cc.has_member('struct spa_io_clock', 'target_rate',
 spa_common_dep = declare_dependency(
   link_with: static_library('velour-spa-common', 'glue.c', 'runner.c',
     c_args: has_target_rate ? ['-DHAVE_TARGET_RATE'] : [],
-    dependencies: [dsp_dep, props_dep],
+    dependencies: [dsp_dep, props_dep, ir_dep],
     gnu_symbol_visibility: 'hidden',
     pic: true,
   ),
-  dependencies: [dsp_dep, props_dep],
+  dependencies: [dsp_dep, props_dep, ir_dep],
 )
 
 # PipeWire finds the node as velour/libspa-velour, so the build tree needs that folder too.

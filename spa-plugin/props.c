@@ -97,19 +97,25 @@ struct spa_pod *props_end(struct props_writer *writer)
 	return spa_pod_builder_pop(writer->builder, &writer->object);
 }
 
-struct spa_pod *props_build(struct spa_pod_builder *b, const char *prefix,
-                            const float values[VELOUR_N_PARAMS])
+void props_add_values(struct props_writer *writer, const char *prefix,
+                      const float values[VELOUR_N_PARAMS])
 {
-	struct props_writer writer;
-
-	props_begin(&writer, b);
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
 		if (isnan(values[id]))
 			continue;
-		add_name(b, prefix, id);
-		add_value(b, id, values[id]);
+		add_name(writer->builder, prefix, id);
+		add_value(writer->builder, id, values[id]);
 	}
-	return props_end(&writer);
+}
+
+void props_add_files(struct props_writer *writer, const struct velour_files *files)
+{
+	char name[NAME_BYTES];
+
+	for (int id = 0; id < VELOUR_N_ASSETS; id++) {
+		snprintf(name, sizeof(name), CONTROL_PREFIX "%s", velour_assets[id].key);
+		props_add_text(writer, name, files->path[id]);
+	}
 }
 
 static float number_in(const struct spa_pod *pod)
@@ -182,4 +188,19 @@ unsigned props_parse(const struct spa_pod *props, const char *prefix, float valu
 		count++;
 	}
 	return count;
+}
+
+void props_parse_files(const struct spa_pod *props, struct velour_files *files)
+{
+	struct props_reader reader = props_open(props);
+	size_t skip = strlen(CONTROL_PREFIX);
+
+	for (struct prop prop; props_next(&reader, &prop);) {
+		int id = prop.text && strncmp(prop.name, CONTROL_PREFIX, skip) == 0
+		                 ? velour_asset_find(prop.name + skip)
+		                 : -ENOENT;
+
+		if (id >= 0 && strlen(prop.text) < VELOUR_PATH_BYTES)
+			snprintf(files->path[id], VELOUR_PATH_BYTES, "%s", prop.text);
+	}
 }

@@ -13,8 +13,11 @@
 #define CONTROL_PREFIX "velour:"
 #define PROPS_MAX_PREFIX_BYTES 256
 /* Enough for every row under a prefix of this length. */
-#define PROPS_BYTES_FOR(prefix_length) (VELOUR_N_PARAMS * (72 + (prefix_length)) + 256)
+#define PROPS_BYTES_FOR(prefix_length)                                                             \
+	(VELOUR_N_PARAMS * (72 + (prefix_length)) + (VELOUR_ASSET_SLOTS + 2) * VELOUR_PATH_BYTES)
 #define PROPS_BYTES PROPS_BYTES_FOR(sizeof(CONTROL_PREFIX))
+/* Why the native node plays without a file that it was given, or "". */
+#define PROP_PROBLEM CONTROL_PREFIX "problem"
 
 /* One name with its value. The pointers are into the pod. */
 struct prop {
@@ -37,6 +40,9 @@ bool props_next(struct props_reader *reader, struct prop *prop);
 unsigned props_parse(const struct spa_pod *props, const char *prefix,
                      float values[VELOUR_N_PARAMS]);
 
+/* Takes the files that `props` names. A path that is too long is left out. */
+void props_parse_files(const struct spa_pod *props, struct velour_files *files);
+
 struct props_writer {
 	struct spa_pod_builder *builder;
 	struct spa_pod_frame object, list;
@@ -48,11 +54,11 @@ void props_add_float(struct props_writer *writer, const char *name, float value)
 void props_add_text(struct props_writer *writer, const char *name, const char *text);
 void props_add_curve(struct props_writer *writer, const char *name, const float *curve,
                      uint32_t count);
+/* Each row whose value is not NAN. */
+void props_add_values(struct props_writer *writer, const char *prefix,
+                      const float values[VELOUR_N_PARAMS]);
+void props_add_files(struct props_writer *writer, const struct velour_files *files);
 /* NULL if the builder was too small. */
 struct spa_pod *props_end(struct props_writer *writer);
-
-/* Props with each row whose value is not NAN. */
-struct spa_pod *props_build(struct spa_pod_builder *b, const char *prefix,
-                            const float values[VELOUR_N_PARAMS]);
 
 struct spa_pod *props_build_info(struct spa_pod_builder *b, enum velour_param id);

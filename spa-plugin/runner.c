@@ -86,8 +86,24 @@ bool runner_set(struct runner *runner, const float values[VELOUR_N_PARAMS])
 	return true;
 }
 
+static int replace_engine(struct runner *runner, uint32_t rate)
+{
+	struct velour *engine = new_engine(runner, rate);
+
+	if (!engine)
+		return -ENOMEM;
+	runner->main.rate = rate;
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		velour_asset_free(atomic_exchange(&runner->shared.fresh_asset[id], NULL));
+	velour_free(atomic_exchange(&runner->shared.fresh, engine));
+	return 0;
+}
+
 int runner_reload_asset(struct runner *runner, enum velour_asset_id id)
 {
+	if (!runner->main.started)
+		return replace_engine(runner, runner->main.rate);
+
 	struct velour_asset *asset =
 		runner->load_asset(runner->loader_data, id, runner->main.rate, &runner->layout);
 
@@ -100,19 +116,11 @@ int runner_reload_asset(struct runner *runner, enum velour_asset_id id)
 int runner_poll(struct runner *runner)
 {
 	uint32_t rate = runner->shared.rate;
-	struct velour *engine;
 
 	velour_free(atomic_exchange(&runner->shared.retired, NULL));
 	for (int id = 0; id < VELOUR_N_ASSETS; id++)
 		velour_asset_free(atomic_exchange(&runner->shared.retired_asset[id], NULL));
-	if (rate == 0 || rate == runner->main.rate)
-		return 0;
-	engine = new_engine(runner, rate);
-	if (!engine)
-		return -ENOMEM;
-	runner->main.rate = rate;
-	velour_free(atomic_exchange(&runner->shared.fresh, engine));
-	return 0;
+	return rate == 0 || rate == runner->main.rate ? 0 : replace_engine(runner, rate);
 }
 
 int runner_start(struct runner *runner, uint32_t rate)
@@ -176,13 +184,15 @@ static void pass_asset(struct runner *runner, enum velour_asset_id id)
 	if (!runner->shared.retired_asset[id]) {
 		struct velour_asset *done = velour_collect_asset(runner->audio.engine, id);
 
-		if (!done && runner->shared.fresh_asset[id]) {
+		if (!done && (runner->audio.is_stale[id] || runner->shared.fresh_asset[id])) {
+			runner->audio.is_stale[id] = false;
 			done = *waiting;
 			*waiting = atomic_exchange(&runner->shared.fresh_asset[id], NULL);
 		}
 		runner->shared.retired_asset[id] = done;
 	}
-	if (*waiting && velour_offer_asset(runner->audio.engine, *waiting))
+	if (*waiting && !runner->audio.is_stale[id] &&
+	    velour_offer_asset(runner->audio.engine, *waiting))
 		*waiting = NULL;
 }
 
@@ -193,12 +203,14 @@ static void take_requests(struct runner *runner)
 
 		runner->audio.engine = atomic_exchange(&runner->shared.fresh, NULL);
 		runner->shared.retired = old;
+		for (int id = 0; id < VELOUR_N_ASSETS; id++)
+			runner->audio.is_stale[id] = true;
 	}
 	if (atomic_exchange(&runner->shared.wants_reset, false)) {
 		velour_reset(runner->audio.engine);
 		runner->audio.quiet_blocks = 0;
 	}
-	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+	for (int id = 0; id < VELOUR_N_ASSETS && !runner->shared.fresh; id++)
 		pass_asset(runner, (enum velour_asset_id)id);
 	if (runner->shared.expired_trigger >= 0)
 		velour_skip_actions(runner->audio.engine,

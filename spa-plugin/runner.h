@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "base/fault.h"
 #include "dsp/engine.h"
 #include "spa-plugin/handover.h"
 
@@ -34,7 +35,10 @@ struct runner {
 
 	struct {
 		float values[VELOUR_N_PARAMS];
-		uint32_t rate; /* of the newest engine */
+		struct velour_files files;
+		int64_t stamp[VELOUR_ASSET_SLOTS];        /* of each, when it was read */
+		struct fault problem[VELOUR_ASSET_SLOTS]; /* of each file, or empty */
+		uint32_t rate;                            /* of the newest engine */
 		bool started;
 		double last_action; /* the time of one that was fired since the stop, or 0 */
 	} main;
@@ -57,6 +61,7 @@ struct runner {
 	struct {
 		struct velour *engine;
 		struct velour_asset *waiting_asset[VELOUR_ASSET_SLOTS];
+		bool is_stale[VELOUR_ASSET_SLOTS]; /* it was meant for an earlier engine */
 		uint32_t quiet_blocks;
 		bool measuring;
 		struct reading reading;
@@ -72,7 +77,7 @@ void runner_clear(struct runner *runner);
 /* Returns whether any value has changed. */
 bool runner_set(struct runner *runner, const float values[VELOUR_N_PARAMS]);
 
-/* Calls `load_asset`, and has the sound crossfade to the result. */
+/* Calls `load_asset`, and has the sound crossfade to the result, or start with it. */
 int runner_reload_asset(struct runner *runner, enum velour_asset_id id);
 
 /* Makes ready for audio at `rate`, or at the last rate if that is 0. */

@@ -27,6 +27,20 @@ get|key|--json --device|Print a value
 set||--device|Change values
 reset||--device|Go back to the config's values
 list|key|--all --json --device|Show the keys
+help|key|--device|Explain a key or an effect
+undo|||Take back the last change
+redo|||Make it again
+tune||--device|Change the main keys with the arrows
+compare|preset|--device|Switch between two sounds, equally loud
+eq|||Correct a device with an equaliser
+eq import|file device|--device|Read an AutoEQ, Equalizer APO or REW file
+eq show|device|--json --device|Draw the correction
+eq export|device|--device|Print it as Equalizer APO text
+eq clear|device|--device|Remove it
+ir|||Correct a device with an impulse response
+ir load|file device|--device|Read an impulse response
+ir show|device|--json --device|Draw its curve
+ir clear|device|--device|Remove it
 preset|||Load and save sets of values
 preset list||--json --device|Show the presets
 preset load|preset|--device|Use a preset
@@ -35,6 +49,7 @@ preset delete|preset||Delete one of your presets
 preset next||--device|Use the next preset
 preset prev||--device|Use the previous preset
 preset show|preset|--json --device|Print a preset
+preset import|file||Bring presets over from Easy Effects
 device|||Give an output device its own preset
 device list||--json|Show the devices
 device bind|preset device|--device|Give a device a preset
@@ -87,7 +102,7 @@ complete_velourctl() {
 		--*) skip='' ;;
 		:--engine:* | :--device:*) skip=$1 ;;
 		:--*) ;;
-		*: | *:preset | *:device | *:app) command=${command:+$command }$1 ;;
+		*: | *:preset | *:device | *:app | *:eq | *:ir) command=${command:+$command }$1 ;;
 		*) count=$((count + 1)) last=$1 ;;
 		esac
 		shift
@@ -100,7 +115,7 @@ complete_velourctl() {
 	::-*) echo --help --version --json --device | lines ;;
 	:set:*) if [ $((count % 2)) = 0 ]; then offer key; else offer value "$last"; fi ;;
 	:*:-*) commands | field "$command" 3 | lines ;;
-	::* | :preset:* | :device:* | :app:*) subcommands "${command:+$command }" ;;
+	::* | :preset:* | :device:* | :app:* | :eq:* | :ir:*) subcommands "${command:+$command }" ;;
 	:reset:*) offer key ;;
 	*) offer "$kind" ;;
 	esac
@@ -117,7 +132,7 @@ complete_render() {
 	-f:* | --format:*) echo 24 16 float | lines ;;
 	-s:*=* | --set:*=*) offer value "${1%%=*}" | while read -r word; do echo "${1%%=*}=$word"; done ;;
 	-s:* | --set:*) offer key = ;;
-	*:-*) echo --preset --set --sidechain --tail --format --plot --help --version | lines ;;
+	*:-*) echo --preset --set --eq --ir --volume --sidechain --tail --format --plot --help --version | lines ;;
 	*) offer file ;;
 	esac
 }

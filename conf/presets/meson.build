@@ -1,6 +1,7 @@
 # The copies in the build tree are for programs that run from there.
 foreach name : [
-  'bass', 'default', 'game', 'hall', 'laptop', 'movie', 'music', 'smooth', 'voice', 'wide',
+  'bass', 'default', 'even', 'game', 'hall', 'headphones', 'laptop', 'movie', 'music', 'night',
+  'smooth', 'voice', 'wide',
 ]
   import('fs').copyfile(name + '.ini',
     install: true,

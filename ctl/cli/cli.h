@@ -2,7 +2,7 @@
 /* What the verbs of velourctl share. Every function that returns an int gives an exit code. */
 #pragma once
 
-#include <json-c/json.h>
+#include <json.h>
 
 #include "base/fault.h"
 #include "ctl/common/names.h"
@@ -65,6 +65,9 @@ int call(struct cli *cli, enum call_kind kind, const char *method, json_object *
 /* A command whose argument is an array of `words`, which end with NULL: "s", or "{ss}" for pairs.
  */
 int call_with_list(struct cli *cli, const char *method, const char *item, char *const *words);
+/* A command whose arguments are `words`, which end with NULL, and the values that are in use. */
+int call_with_values(struct cli *cli, const char *method, json_object **result,
+                     const char *const *words, const float values[VELOUR_N_PARAMS]);
 /* All properties, under the names that `status --json` shows. */
 int get_status(struct cli *cli, json_object **status);
 int get_values(struct cli *cli, float values[VELOUR_N_PARAMS]);
@@ -75,6 +78,10 @@ int watch_signal(struct cli *cli, const char *interface, const char *name,
 int watch_owner(struct cli *cli, sd_bus_slot **slot, sd_bus_message_handler_t handler, void *data);
 /* Handles signals until `*stop` is true, or no one reads the output any more. */
 int listen_until(struct cli *cli, const bool *stop);
+/* Waits for signals, which it handles, or for input on `fd`. */
+int await_input(struct cli *cli, int fd);
+/* A handler whose data is a bool. */
+int set_flag(sd_bus_message *message, void *flag, sd_bus_error *error);
 
 /* json.c */
 
@@ -129,7 +136,27 @@ int verb_check(struct cli *cli);
 int verb_reload(struct cli *cli);
 int verb_export(struct cli *cli);
 int verb_doctor(struct cli *cli);
+int verb_help(struct cli *cli);
+int verb_undo(struct cli *cli);
+int verb_redo(struct cli *cli);
+int verb_eq_import(struct cli *cli);
+int verb_eq_show(struct cli *cli);
+int verb_eq_export(struct cli *cli);
+int verb_eq_clear(struct cli *cli);
+
+/* These are in full/. */
 int verb_meter(struct cli *cli);
+int verb_tune(struct cli *cli);
+int verb_compare(struct cli *cli);
+int verb_preset_import(struct cli *cli);
+int verb_ir_load(struct cli *cli);
+int verb_ir_show(struct cli *cli);
+int verb_ir_clear(struct cli *cli);
+
+/* `device` may be NULL, for the one that the command is for. */
+int get_correction(struct cli *cli, const char *device, json_object **correction);
+/* Says so if a correction that was just made can't be heard yet. */
+void hint_if_uncorrected(struct cli *cli);
 
 /* The engine that was named, or else the one that `up` would use. */
 const char *engine_in_use(const struct cli *cli);

@@ -2,12 +2,14 @@
 /* Talks to velourd. */
 #include <errno.h>
 #include <math.h>
+#include <poll.h>
 #include <stdarg.h>
 
 #include "ctl/cli/cli.h"
 #include "ctl/common/launch.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/process.h"
+#include "ctl/common/values.h"
 
 #define DBUS "org.freedesktop.DBus"
 /* Longer than a service that has just started waits for its first look at the server. */
@@ -73,7 +75,19 @@ int listen_until(struct cli *cli, const bool *stop)
 	return bus_failed(cli, process_until(cli->bus, stop, UINT64_MAX));
 }
 
-static int set_flag(UNUSED sd_bus_message *message, void *flag, UNUSED sd_bus_error *error)
+int await_input(struct cli *cli, int fd)
+{
+	struct pollfd fds[] = { { sd_bus_get_fd(cli->bus), POLLIN, 0 }, { fd, POLLIN, 0 } };
+	int res = sd_bus_process(cli->bus, NULL);
+
+	if (res == 0 && poll(fds, N_ITEMS(fds), -1) > 0 && fds[1].revents & (POLLHUP | POLLERR))
+		return fail(cli, EXIT_FAILED, "the terminal has gone");
+	while (res >= 0 && (res = sd_bus_process(cli->bus, NULL)) > 0)
+		continue;
+	return bus_failed(cli, res);
+}
+
+int set_flag(UNUSED sd_bus_message *message, void *flag, UNUSED sd_bus_error *error)
 {
 	*(bool *)flag = true;
 	return 0;
@@ -237,6 +251,20 @@ int call_with_list(struct cli *cli, const char *method, const char *item, char *
 	                   NULL);
 }
 
+int call_with_values(struct cli *cli, const char *method, json_object **result,
+                     const char *const *words, const float values[VELOUR_N_PARAMS])
+{
+	AUTO_MESSAGE sd_bus_message *message = NULL;
+	int code = new_call(cli, COMMAND, BUS_INTERFACE, method, &message), res = 0;
+
+	if (code != EXIT_DONE)
+		return code;
+	for (; res >= 0 && *words; words++)
+		res = sd_bus_message_append(message, "s", *words);
+	return finish_call(cli, message, res < 0 ? res : append_values_in_use(message, values),
+	                   result);
+}
+
 int get_status(struct cli *cli, json_object **status)
 {
 	AUTO_MESSAGE sd_bus_message *message = NULL;
@@ -262,5 +290,7 @@ int get_values(struct cli *cli, float values[VELOUR_N_PARAMS])
 	if (code == EXIT_DONE && isnan(values[VELOUR_ENABLED]))
 		return fail(cli, EXIT_ABSENT,
 		            "Velour is not running; start it with `velourctl up`");
+	for (int id = 0; code == EXIT_DONE && id < VELOUR_N_PARAMS; id++)
+		values[id] = isnan(values[id]) ? velour_params[id].def : values[id];
 	return code;
 }

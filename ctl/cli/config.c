@@ -162,6 +162,10 @@ int verb_export(struct cli *cli)
 
 	if (code != EXIT_DONE)
 		return code;
+	/* A config is for every device, and `eq export` is for a correction. */
+	for (int id = 0; id < VELOUR_N_PARAMS; id++)
+		if (velour_params[id].flags & VELOUR_DEVICE)
+			values[id] = velour_params[id].def;
 	if (cli->options & OPT_JSON) {
 		AUTO_JSON json_object *object = json_object_new_object();
 

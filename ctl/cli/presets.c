@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /* The verbs for presets. Those that only read the files need no service. */
-#include <errno.h>
-
+#include "base/file.h"
 #include "ctl/cli/cli.h"
 #include "settings/preset.h"
 
@@ -48,19 +47,25 @@ int verb_preset_list(struct cli *cli)
 
 int verb_preset_load(struct cli *cli)
 {
+	AUTO_FREE char *name = must(preset_resolve(cli->args[0]));
+	AUTO_JSON json_object *status = NULL;
 	struct preset preset;
 
-	if (preset_load(cli->args[0], &preset, &cli->fault) < 0)
+	if (preset_load(name, &preset, &cli->fault) < 0)
 		return EXIT_USAGE;
-	return call(cli, COMMAND, "LoadPreset", NULL, "s", cli->args[0]);
+
+	int code = call(cli, COMMAND, "LoadPreset", NULL, "s", name);
+
+	if (code == EXIT_DONE && preset.files.path[VELOUR_ASSET_IR][0] &&
+	    get_status(cli, &status) == EXIT_DONE && text_of(status, "problem")[0])
+		fprintf(stderr, "velourctl: %s\n", text_of(status, "problem"));
+	return code;
 }
 
 /* A name that no preset can have starts nothing. */
 static int call_with_name(struct cli *cli, const char *method)
 {
-	struct preset preset;
-
-	if (preset_load(cli->args[0], &preset, &cli->fault) == -EINVAL)
+	if (preset_check_name(cli->args[0], &cli->fault) < 0)
 		return EXIT_USAGE;
 	return call(cli, COMMAND, method, NULL, "s", cli->args[0]);
 }
@@ -101,11 +106,12 @@ static void print_preset_json(const char *name, const struct preset *preset)
 	json_object *values = json_object_new_object();
 
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-		if (preset_holds(id))
+		if (preset_holds(id) && !velour_param_is_unused(id, preset->values[id]))
 			json_object_object_add(values, velour_params[id].key,
 			                       json_number(preset->values[id]));
 	json_object_object_add(object, "name", json_text(name));
 	json_object_object_add(object, "description", json_text(preset->description));
+	json_object_object_add(object, "ir", json_text(preset->files.path[VELOUR_ASSET_IR]));
 	json_object_object_add(object, "values", values);
 	json_print(object);
 }
@@ -114,7 +120,8 @@ int verb_preset_show(struct cli *cli)
 {
 	AUTO_JSON json_object *status = NULL;
 	int code = cli->n_args > 0 ? EXIT_DONE : get_status(cli, &status);
-	const char *name = cli->n_args > 0 ? cli->args[0] : text_of(status, "preset");
+	AUTO_FREE char *name = must(cli->n_args > 0 ? preset_resolve(cli->args[0])
+	                                            : path_format("%s", text_of(status, "preset")));
 	struct preset preset;
 
 	if (code != EXIT_DONE)

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: MIT */
 /* status, for people, scripts and status bars. */
+#include <math.h>
+
 #include "base/file.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/paths.h"
+#include "dsp/equaliser.h"
 #include "settings/value.h"
 
 /* With no service to ask, a Velour that was up may well be playing on. */
@@ -54,32 +57,55 @@ static const char *flow_in_words(json_object *status)
 	return "Velour has no output device";
 }
 
-/* An effect shows while it is switched on. One with no switch shows once it has been set. */
+/* An effect shows while it is switched on, unless its amount leaves the sound as it is. */
 static bool is_in_status(enum velour_param id, const float values[VELOUR_N_PARAMS])
 {
-	if (!(velour_params[id].flags & VELOUR_IN_STATUS) || velour_param_is_unused(id, values[id]))
-		return false;
-
 	int toggle = velour_param_switch(id);
 
-	return toggle >= 0 ? values[toggle] == 1
-	                   : velour_param_clamp(id, values[id]) != velour_params[id].def;
+	if (!(velour_params[id].flags & VELOUR_IN_STATUS) || isnan(values[id]) ||
+	    (toggle >= 0 && values[toggle] != 1))
+		return false;
+	if (id == VELOUR_BASS_HARMONICS && values[VELOUR_HARMONICS_ENABLED] == 0)
+		return false;
+	return values[id] != velour_params[id].def || !(velour_params[id].flags & VELOUR_NEUTRAL);
+}
+
+/* An amount of 0 dB that is the usual one would read as "off". */
+static void put_effect(FILE *stream, enum velour_param id, float value)
+{
+	const char *key = velour_params[id].key;
+	int name_length = (int)strcspn(key, ".");
+
+	fprintf(stream, "%.*s", name_length, key);
+	if (value != 0 || velour_params[id].def != 0)
+		fprintf(stream, " (%s %s%s)", key + name_length + 1,
+		        value > 0 && velour_params[id].min < 0 ? "+" : "",
+		        value_format_with_unit(id, value).text);
 }
 
 static void put_effects(FILE *stream, json_object *status)
 {
 	float values[VELOUR_N_PARAMS];
-	const char *separator = "";
+	const char *separator = "", *response = text_of(status, "response");
+	struct equaliser eq;
 
 	values_of(json_object_object_get(status, "values"), values);
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
-		const char *key = velour_params[id].key;
-		int name_length = (int)strcspn(key, ".");
-
 		if (!is_in_status(id, values))
 			continue;
-		fprintf(stream, "%s%.*s (%s %s)", separator, name_length, key,
-		        key + name_length + 1, value_format_with_unit(id, values[id]).text);
+		fputs(separator, stream);
+		put_effect(stream, id, values[id]);
+		separator = ", ";
+	}
+	values[VELOUR_TREBLE_GAIN] = 0;
+	equaliser_read(&eq, EQ_OF_PRESET, values);
+	if (eq.n_bands > 0) {
+		fprintf(stream, "%seq (%zu band%s)", separator, eq.n_bands,
+		        eq.n_bands == 1 ? "" : "s");
+		separator = ", ";
+	}
+	if (response[0]) {
+		fprintf(stream, "%sir (%s)", separator, path_name(response));
 		separator = ", ";
 	}
 	fputs(separator[0] ? "" : "none", stream);
@@ -104,6 +130,8 @@ static void put_report(FILE *stream, json_object *status, bool one_line)
 		LABEL("Device");
 		fputs(text_of(status, "device")[0] ? text_of(status, "device_description") : "none",
 		      stream);
+		if (text_of(status, "correction")[0])
+			fprintf(stream, ", corrected (%s)", text_of(status, "correction"));
 		LABEL("Engine");
 		fprintf(stream, "%s on %s, %.0f Hz, %.2f ms of latency", text_of(status, "engine"),
 		        text_of(status, "server"), number_of(status, "rate"),

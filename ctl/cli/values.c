@@ -119,7 +119,20 @@ static void hint_if_unheard(struct cli *cli, enum velour_param id)
 	    values[toggle] != 0)
 		return;
 	fprintf(stderr, "velourctl: %s changes nothing until `velourctl on %.*s`\n", key,
-	        (int)strcspn(key, "."), key);
+	        (int)strcspn(velour_params[toggle].key, "."), velour_params[toggle].key);
+}
+
+/* Other tools take "+2" for a step. */
+static void hint_if_signed(const char *key, const char *text)
+{
+	struct change change;
+	struct fault ignored;
+
+	if (text[0] != '+' || change_parse(key, text, &change, &ignored) < 0 || change.is_step)
+		return;
+	fprintf(stderr, "velourctl: %s is now %s; to raise it by that much, write %s+\n",
+	        velour_params[change.id].key,
+	        value_format_with_unit(change.id, (float)change.amount).text, text + 1);
 }
 
 static int set_pairs(struct cli *cli, char *const *words, int count)
@@ -136,9 +149,12 @@ static int set_pairs(struct cli *cli, char *const *words, int count)
 
 	int code = call_with_list(cli, "Set", "{ss}", words);
 
-	if (code == EXIT_DONE)
-		hint_if_unheard(cli, change.id);
-	return code;
+	if (code != EXIT_DONE)
+		return code;
+	for (int i = 0; i < count; i += 2)
+		hint_if_signed(words[i], words[i + 1]);
+	hint_if_unheard(cli, change.id);
+	return EXIT_DONE;
 }
 
 int verb_set(struct cli *cli)
@@ -157,6 +173,26 @@ int verb_reset(struct cli *cli)
 		if (key_parse(cli->args[i], &cli->fault) < 0)
 			return EXIT_USAGE;
 	return call_with_list(cli, "Reset", "s", cli->args);
+}
+
+static int step_history(struct cli *cli, const char *method, const char *done)
+{
+	AUTO_JSON json_object *change = NULL;
+	int code = call(cli, COMMAND, method, &change, "");
+
+	if (code == EXIT_DONE)
+		printf("%s: %s\n", done, json_object_get_string(change));
+	return code;
+}
+
+int verb_undo(struct cli *cli)
+{
+	return step_history(cli, "Undo", "undone");
+}
+
+int verb_redo(struct cli *cli)
+{
+	return step_history(cli, "Redo", "redone");
 }
 
 int verb_action(struct cli *cli)
@@ -179,7 +215,8 @@ static bool is_listed(const struct cli *cli, enum velour_param id, float value)
 		return false;
 	if (cli->options & OPT_ALL || strlen(prefix) > strcspn(info->key, ".") + 1)
 		return true;
-	return !(info->flags & VELOUR_BAND) && !velour_param_is_unused(id, value);
+	return !(info->flags & VELOUR_BAND) && (prefix[0] || !(info->flags & VELOUR_DEVICE)) &&
+	       !velour_param_is_unused(id, value);
 }
 
 static json_object *describe_key(const struct velour_param_info *info, float value)

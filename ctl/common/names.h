@@ -19,6 +19,11 @@
 #define ENGINE_NATIVE "native"
 
 #define ROUTER_NAME "velour-router"
+#define FULL_CLI_NAME "velourctl-full"
+#define PULSE_SINK_NAME "velour"
+
+/* In $XDG_STATE_HOME/velour: the copies of impulse responses that devices were given. */
+#define RESPONSES_FOLDER "responses"
 
 #define UNIT_SERVICE "velourd.service"
 #define UNIT_AUTOSTART "velour.service"

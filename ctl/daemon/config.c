@@ -59,6 +59,17 @@ void config_values(const struct config *config, float values[VELOUR_N_PARAMS])
 	memcpy(values, report.values, sizeof(report.values));
 }
 
+void config_files(const struct config *config, struct velour_files *files)
+{
+	const struct tree *args =
+		config->root ? tree_find(config_find_module(config->root), "args") : NULL;
+
+	*files = (struct velour_files){ 0 };
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		COPY_TEXT(files->path[id],
+		          tree_text(tree_find(args, "files"), velour_assets[id].key));
+}
+
 static void keep_for_successor(const struct config *config)
 {
 	struct path origin =

@@ -45,3 +45,4 @@ bool configs_revert(struct configs *configs, const struct fault *cause);
 
 /* The values that a config sets, with NAN for the other keys. */
 void config_values(const struct config *config, float values[VELOUR_N_PARAMS]);
+void config_files(const struct config *config, struct velour_files *files);

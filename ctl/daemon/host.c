@@ -2,6 +2,8 @@
 /* What both hosts decide in the same way. */
 #include "ctl/daemon/host.h"
 
+#include <errno.h>
+
 #include "ctl/common/util.h"
 #include "settings/value.h"
 
@@ -23,7 +25,7 @@ struct device_view *view_add(struct view *view, const struct device *device)
 	struct device_view *added = &view->devices[view->count++];
 
 	*added = (struct device_view){ .device = *device };
-	values_clear(added->values);
+	values_clear(added->sound.values);
 	return added;
 }
 
@@ -58,4 +60,15 @@ void device_describe(struct device *device, const char *node, const char *descri
 	fault_set(&text, 0, "%.*s%s%.*s", NODE_BYTES, or_else(description, node), route ? ", " : "",
 	          ROUTE_BYTES, route ? or_else(route_description, route) : "");
 	COPY_TEXT(device->description, text.text);
+}
+
+int engine_check_convolver(const char *engine, struct fault *fault)
+{
+	if (same(engine, ENGINE_NATIVE))
+		return 0;
+	return fault_set(fault, -ENOTSUP, "only the native engine plays impulse responses; %s",
+	                 same(engine, ENGINE_FILTER_CHAIN)
+	                         ? "run `velourctl up --engine native`, or put PipeWire's own "
+	                           "convolver in your graph"
+	                         : "it needs PipeWire in place of PulseAudio");
 }

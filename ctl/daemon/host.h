@@ -32,7 +32,8 @@ struct device_view {
 	char instance[NAME_BYTES]; /* new for each Velour that appears; empty for none */
 	const char *engine;
 	bool is_foreign; /* it runs from a config of the user's that velourd didn't start */
-	float values[VELOUR_N_PARAMS];
+	struct sound sound;
+	float volume_db; /* the device's */
 	uint32_t rate;
 	enum flow flow;
 	struct fault problem; /* empty for none */
@@ -61,8 +62,8 @@ struct desired {
 	enum intent intent;
 	const struct config *config; /* NULL until one has passed its check */
 	bool attenuates;             /* some device's settings turn the sound down */
-	/* The values that a new Velour for this device has to start with. */
-	const float *(*values_for)(void *data, const char *node);
+	/* What a new Velour for this device has to start with. */
+	const struct sound *(*sound_for)(void *data, const char *node);
 	void *data;
 };
 
@@ -95,9 +96,10 @@ struct host_ops {
 	                  struct progress *progress);
 	/* Refuses a config that is of no use with the devices. NULL unless `needs_config`. */
 	int (*admit)(struct host *host, const struct config *config, struct fault *fault);
-	/* Sets the values that are not NAN. They are in force once the host is ready again. */
+	/* Sets the values that are not NAN, and any `files`. They are in force once the host is
+	 * ready. */
 	int (*write)(struct host *host, const char *node, const float values[VELOUR_N_PARAMS],
-	             struct fault *fault);
+	             const struct velour_files *files, struct fault *fault);
 	/* Stops at the first negative result, and returns it. */
 	int (*each_app)(struct host *host, app_visitor *visit, void *data);
 	/* Asks for meters for the next METERS_LEASE_MS. NULL or -ENOTSUP where there are none. */
@@ -112,6 +114,9 @@ struct host {
 
 /* As the property Flow has it. */
 const char *flow_name(enum flow flow);
+
+/* 0 if the engine plays impulse responses; else -ENOTSUP, with how to get one that does. */
+int engine_check_convolver(const char *engine, struct fault *fault);
 
 /* Adds a device that has no Velour yet. The pointer lasts until the next one is added. */
 struct device_view *view_add(struct view *view, const struct device *device);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "ctl/daemon/outputs.h"
 
+#include <errno.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -8,106 +9,67 @@
 #include "base/log.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
+#include "ctl/daemon/layers.h"
 #include "settings/value.h"
 
-static enum velour_scope scope_of(int id)
+static const struct sound *heard(const struct output *output)
 {
-	return velour_scope_of(velour_params[id].flags);
+	return output->is_auditioning ? &output->audition : &output->sound;
 }
 
-/* A rule whose preset can't be read counts as none, rather than as half of its settings. */
-static struct device_rule *rule_of(const struct outputs *outputs, const struct output *output)
+static bool same_files(const struct velour_files *a, const struct velour_files *b)
 {
-	return output->problem.text[0]
-	               ? NULL
-	               : state_find_device(outputs->context->state, output->view.device.id);
-}
-
-static struct profile *profile_of(const struct outputs *outputs, struct target target)
-{
-	struct state *state = outputs->context->state;
-	struct device_rule *rule = rule_of(outputs, target.output);
-
-	if (!rule && target.named)
-		rule = must(state_add_device(state, target.output->view.device.id));
-	return rule ? &rule->profile : &state->ordinary;
-}
-
-static void read_presets(const struct outputs *outputs, struct output *output)
-{
-	const struct state *state = outputs->context->state;
-	const struct device_rule *rule = state_find_device(state, output->view.device.id);
-	struct fault fault;
-
-	output->problem.text[0] = '\0';
-	output->has_bound = rule && rule->bound;
-	if (output->has_bound && preset_load(rule->bound, &output->bound, &fault) < 0) {
-		fault_set(&output->problem, 0, "this device's preset is not in use: %s",
-		          fault.text);
-		output->has_bound = false;
-		rule = NULL;
-	}
-
-	const char *name = or_else(rule ? or_else(rule->profile.preset, rule->bound) : NULL,
-	                           state->ordinary.preset);
-
-	COPY_TEXT(output->preset_name,
-	          name && preset_load(name, &output->preset, &fault) >= 0 ? name : NULL);
-}
-
-/* The keys of the moment keep what they have. */
-static void compose(const struct outputs *outputs, const struct output *output,
-                    float values[VELOUR_N_PARAMS])
-{
-	struct state *state = outputs->context->state;
-	const struct device_rule *rule = rule_of(outputs, output);
-
-	velour_param_defaults(values);
-	if (output->view.is_foreign)
-		values_overlay(values, output->foreign_config);
-	else if (outputs->engine)
-		values_overlay(values, state_config(state, outputs->engine)->values);
-	values_overlay(values, state->ordinary.values);
-	if (output->has_bound)
-		preset_apply(&output->bound, values);
-	if (rule)
-		values_overlay(values, rule->profile.values);
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		if (scope_of(id) == VELOUR_SCOPE_RUNTIME)
-			values[id] = output->values[id];
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		if (!same(a->path[id], b->path[id]))
+			return false;
+	return true;
 }
 
 /* Sends only what differs, so as not to undo a change that someone makes at the same moment. */
-static int send_values(const struct outputs *outputs, struct output *output,
-                       const float values[VELOUR_N_PARAMS], struct fault *fault)
+static int send_changes(const struct outputs *outputs, struct output *output,
+                        const float values[VELOUR_N_PARAMS], const struct velour_files *files,
+                        struct fault *fault)
 {
 	struct host *host = outputs->host;
+	struct sound *known = &output->view.sound;
+	bool new_files =
+		     same(output->view.engine, ENGINE_NATIVE) && !same_files(files, &known->files),
+	     any = new_files;
 	float changes[VELOUR_N_PARAMS];
-	bool any = false;
 
 	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
-		changes[id] = values[id] == output->view.values[id] ? NAN : values[id];
+		changes[id] = values[id] == known->values[id] ? NAN : values[id];
 		any |= !isnan(changes[id]);
 	}
 	if (!any || !host || !output->view.instance[0])
 		return 0;
 
-	int res = host->ops->write(host, output->view.device.node, changes, fault);
+	int res = host->ops->write(host, output->view.device.node, changes,
+	                           new_files ? files : NULL, fault);
 
 	if (res >= 0)
-		values_overlay(output->view.values, changes);
+		values_overlay(known->values, changes);
+	if (res >= 0 && new_files)
+		known->files = *files;
 	return res;
+}
+
+static int send_all(const struct outputs *outputs, struct output *output, struct fault *fault)
+{
+	return send_changes(outputs, output, heard(output)->values, &heard(output)->files, fault);
 }
 
 static int refresh(const struct outputs *outputs, struct output *output, struct fault *fault)
 {
-	float values[VELOUR_N_PARAMS], changes[VELOUR_N_PARAMS];
+	float changes[VELOUR_N_PARAMS];
+	struct sound sound;
 
-	compose(outputs, output, values);
+	layers_compose(outputs, output, &sound);
 	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		changes[id] = values[id] == output->values[id] ? NAN : values[id];
-	memcpy(output->values, values, sizeof(values));
-	return send_values(outputs, output, changes, fault);
+		changes[id] = sound.values[id] == output->sound.values[id] ? NAN : sound.values[id];
+	output->sound = sound;
+	return output->is_auditioning ? 0
+	                              : send_changes(outputs, output, changes, &sound.files, fault);
 }
 
 static int refresh_all(struct outputs *outputs, struct fault *fault)
@@ -122,82 +84,112 @@ static int refresh_all(struct outputs *outputs, struct fault *fault)
 	return res;
 }
 
-/* The master switch is one for all devices, unless one is named. */
-static void remember(struct outputs *outputs, struct target target, int id, float value)
+static void remember(struct outputs *outputs, struct target target,
+                     const float values[VELOUR_N_PARAMS])
 {
-	struct state *state = outputs->context->state;
-
-	if (scope_of(id) == VELOUR_SCOPE_RUNTIME) {
-		target.output->values[id] = isnan(value) ? velour_params[id].def : value;
-		return;
-	}
-	if (scope_of(id) == VELOUR_SCOPE_GLOBAL && !target.named) {
-		state->ordinary.values[id] = value;
-		for (size_t i = 0; i < state->n_devices; i++)
-			state->devices[i].profile.values[id] = NAN;
-	} else {
-		profile_of(outputs, target)->values[id] = value;
-	}
-	outputs->context->state_changed(outputs->context->data);
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (!isnan(values[id]))
+			layers_set_value(outputs, target, id, values[id]);
 }
 
 int outputs_set(struct outputs *outputs, struct target target, const float values[VELOUR_N_PARAMS],
                 struct fault *fault)
 {
-	int res = send_values(outputs, target.output, values, fault);
+	struct output *output = target.output;
+
+	for (int id = 0; !output->view.device.id[0] && id < VELOUR_N_PARAMS; id++)
+		if (!isnan(values[id]) && velour_params[id].flags & VELOUR_DEVICE)
+			return fault_set(fault, -ENODEV,
+			                 "%s belongs to a device, and none is in use",
+			                 velour_params[id].key);
+
+	int res = output->is_auditioning
+	                  ? 0
+	                  : send_changes(outputs, output, values, &output->sound.files, fault);
 
 	if (res < 0)
 		return res;
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		if (!isnan(values[id]))
-			remember(outputs, target, id, values[id]);
+	remember(outputs, target, values);
 	return refresh_all(outputs, fault);
+}
+
+/* Its values and its file go out together, since either may rely on the other for its level. */
+int outputs_load_preset(struct outputs *outputs, struct target target, const char *name,
+                        struct fault *fault)
+{
+	float values[VELOUR_N_PARAMS];
+	struct preset preset;
+	int res = preset_load(name, &preset, fault);
+
+	if (res < 0)
+		return res;
+	values_clear(values);
+	preset_apply(&preset, values);
+	remember(outputs, target, values);
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)
+		if (preset_holds_asset(id))
+			layers_set_file(outputs, target, id, preset.files.path[id]);
+	return outputs_name_preset(outputs, target, name, fault);
 }
 
 int outputs_reset(struct outputs *outputs, struct target target, const bool keys[VELOUR_N_PARAMS],
                   struct fault *fault)
 {
 	/* Turning the counter back would fire actions. */
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		if ((!keys || keys[id]) && id != VELOUR_ACTION_TRIGGER)
-			remember(outputs, target, id, NAN);
-	return keys ? outputs_reload(outputs, fault)
-	            : outputs_name_preset(outputs, target, NULL, fault);
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if ((keys ? keys[id] : !(velour_params[id].flags & VELOUR_DEVICE)) &&
+		    id != VELOUR_ACTION_TRIGGER)
+			layers_set_value(outputs, target, id, NAN);
+	if (keys)
+		return outputs_reload(outputs, fault);
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)
+		if (preset_holds_asset(id))
+			layers_set_file(outputs, target, id, NULL);
+	return outputs_name_preset(outputs, target, NULL, fault);
 }
 
 int outputs_name_preset(struct outputs *outputs, struct target target, const char *name,
                         struct fault *fault)
 {
-	state_set_text(&profile_of(outputs, target)->preset, name);
-	outputs->context->state_changed(outputs->context->data);
+	layers_set_preset_name(outputs, target, name);
+	/* The instance then hears of the file again, and reads it anew if it has changed. */
+	if (target.output->view.sound.files.path[VELOUR_ASSET_IR][0])
+		COPY_TEXT(target.output->view.sound.files.path[VELOUR_ASSET_IR], "?");
 	return outputs_reload(outputs, fault);
 }
 
 static void reread(const struct outputs *outputs, struct output *output)
 {
-	float values[VELOUR_N_PARAMS];
+	struct sound sound;
 
-	read_presets(outputs, output);
-	compose(outputs, output, values);
-	memcpy(output->values, values, sizeof(values));
+	layers_read_presets(outputs, output);
+	layers_compose(outputs, output, &sound);
+	output->sound = sound;
 }
 
-void outputs_use_config(struct outputs *outputs, const char *engine)
+static void reread_all(struct outputs *outputs)
 {
-	outputs->engine = engine;
 	reread(outputs, &outputs->none);
 	outputs_for_each(output, outputs)
 		reread(outputs, output);
 }
 
+void outputs_use_config(struct outputs *outputs, const struct config *config)
+{
+	outputs->engine = config->engine;
+	config_files(config, &outputs->config_files);
+	reread_all(outputs);
+}
+
 void outputs_restart(struct outputs *outputs, const float config[VELOUR_N_PARAMS])
 {
 	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
-		if (scope_of(id) != VELOUR_SCOPE_RUNTIME || id == VELOUR_ACTION_TRIGGER)
+		if (!(velour_params[id].flags & VELOUR_UNSAVED) || id == VELOUR_ACTION_TRIGGER)
 			continue;
-		outputs->none.values[id] = isnan(config[id]) ? velour_params[id].def : config[id];
+		outputs->none.sound.values[id] =
+			isnan(config[id]) ? velour_params[id].def : config[id];
 		outputs_for_each(output, outputs)
-			output->values[id] = outputs->none.values[id];
+			output->sound.values[id] = outputs->none.sound.values[id];
 	}
 }
 
@@ -205,9 +197,9 @@ int outputs_reload(struct outputs *outputs, struct fault *fault)
 {
 	int res = 0;
 
-	outputs_use_config(outputs, outputs->engine);
+	reread_all(outputs);
 	outputs_for_each(output, outputs) {
-		int result = send_values(outputs, output, output->values, fault);
+		int result = send_all(outputs, output, fault);
 
 		res = result < 0 ? result : res;
 	}
@@ -228,13 +220,26 @@ static void record_configured(const struct outputs *outputs)
 	struct fault fault;
 
 	outputs_for_each(output, outputs)
-		if (output->view.instance[0])
+		if (output->view.instance[0] && !output->is_auditioning)
 			fputs(configured_line(&output->view).text, stream);
 
 	AUTO_FREE char *text = must(file_end_text(stream, &buffer));
 
 	if (runtime_write(RUNTIME_CONFIGURED, text, &fault) < 0)
 		log_fault(&fault);
+}
+
+int outputs_audition(struct outputs *outputs, struct output *output, const struct sound *sound,
+                     struct fault *fault)
+{
+	bool was_auditioning = output->is_auditioning;
+
+	output->is_auditioning = sound;
+	if (sound)
+		output->audition = *sound;
+	if (!was_auditioning || !sound)
+		record_configured(outputs);
+	return send_all(outputs, output, fault);
 }
 
 static bool was_configured(const struct device_view *view)
@@ -251,15 +256,15 @@ static void output_init(const struct outputs *outputs, struct output *output,
                         const struct device_view *view)
 {
 	*output = (struct output){ .view.device = view->device };
-	velour_param_defaults(output->values);
-	values_clear(output->foreign_config);
+	velour_param_defaults(output->sound.values);
+	values_clear(output->foreign_config.values);
 	if (was_configured(view)) {
 		output->view = *view;
 		if (view->is_foreign)
-			values_overlay(output->foreign_config, view->values);
+			output->foreign_config = view->sound;
 	}
 	reread(outputs, output);
-	memcpy(output->view.values, output->values, sizeof(output->values));
+	output->view.sound = output->sound;
 }
 
 static void follow_devices(struct outputs *outputs, const struct view *view)
@@ -285,12 +290,21 @@ static void follow_devices(struct outputs *outputs, const struct view *view)
 
 static bool take_in(struct outputs *outputs, struct output *output, const struct device_view *view)
 {
+	const struct sound *now = &view->sound, *known = &output->view.sound;
+	struct target target = { output, false };
 	bool any = false;
 
-	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
-		if (isnan(view->values[id]) || view->values[id] == output->view.values[id])
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
+		if (isnan(now->values[id]) || now->values[id] == known->values[id])
 			continue;
-		remember(outputs, (struct target){ output, false }, id, view->values[id]);
+		layers_set_value(outputs, target, id, now->values[id]);
+		any = true;
+	}
+	for (enum velour_asset_id id = 0; same(view->engine, ENGINE_NATIVE) && id < VELOUR_N_ASSETS;
+	     id++) {
+		if (same(now->files.path[id], known->files.path[id]))
+			continue;
+		layers_set_file(outputs, target, id, now->files.path[id]);
 		any = true;
 	}
 	return any;
@@ -298,9 +312,9 @@ static bool take_in(struct outputs *outputs, struct output *output, const struct
 
 static void read_foreign_config(struct output *output)
 {
-	memcpy(output->foreign_config, output->view.values, sizeof(output->foreign_config));
+	output->foreign_config = output->view.sound;
 	if (unlink(runtime_path(RUNTIME_BYPASSED).text) == 0)
-		output->foreign_config[VELOUR_ENABLED] = NAN;
+		output->foreign_config.values[VELOUR_ENABLED] = NAN;
 }
 
 void outputs_follow(struct outputs *outputs, const struct view *view)
@@ -316,14 +330,16 @@ void outputs_follow(struct outputs *outputs, const struct view *view)
 
 		if (now->instance[0] && !is_new)
 			edited |= take_in(outputs, output, now);
+		edited |= now->volume_db != output->view.volume_db;
 		output->view = *now;
+		output->is_auditioning &= !moved;
 		if (is_new && now->is_foreign)
 			read_foreign_config(output);
 		if (!is_new && !moved)
 			continue;
 		renewed = true;
 		reread(outputs, output);
-		if (send_values(outputs, output, output->values, &fault) < 0)
+		if (send_all(outputs, output, &fault) < 0)
 			log_fault(&fault);
 	}
 	if (edited && refresh_all(outputs, &fault) < 0)
@@ -332,19 +348,36 @@ void outputs_follow(struct outputs *outputs, const struct view *view)
 		record_configured(outputs);
 }
 
-static bool attenuates(const float values[VELOUR_N_PARAMS])
+static bool attenuates(const struct sound *sound)
 {
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		if (same(velour_params[id].unit, "dB") && values[id] < 0 &&
-		    values[id] < velour_params[id].def)
-			return values[VELOUR_ENABLED] != 0;
-	return false;
+	const float *values = sound->values;
+	bool may = sound->files.path[VELOUR_ASSET_IR][0] || values[VELOUR_LEVEL_ENABLED] != 0 ||
+	           values[VELOUR_COMPRESS_ENABLED] != 0 || values[VELOUR_LOUDNESS_ENABLED] != 0;
+
+	for (int id = 0; !may && id < VELOUR_N_PARAMS; id++)
+		may = values[id] < 0 && values[id] < velour_params[id].def &&
+		      same(velour_params[id].unit, "dB");
+	return may && values[VELOUR_ENABLED] != 0;
 }
 
 /* A device with settings of its own may be plugged in at any moment. */
 bool outputs_attenuate(const struct outputs *outputs)
 {
-	return outputs->context->state->n_devices > 0 || attenuates(outputs->none.values);
+	const struct state *state = outputs->context->state;
+
+	for (size_t i = 0; i < state->n_corrections; i++)
+		if (!correction_is_empty(&state->corrections[i]))
+			return true;
+	return state->n_devices > 0 || attenuates(&outputs->none.sound);
+}
+
+bool output_is_modified(const struct output *output)
+{
+	struct velour_files files = output->sound.files;
+
+	preset_apply_files(&output->preset, &files);
+	return output->preset_name[0] && (!preset_matches(&output->preset, output->sound.values) ||
+	                                  !same_files(&files, &output->sound.files));
 }
 
 struct output *outputs_find(const struct outputs *outputs, const char *node)

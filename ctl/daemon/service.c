@@ -50,14 +50,14 @@ static void take_config(struct service *service)
 
 	config_values(config, values);
 	if (state_see_config(state, config->engine, config->is_users ? values : NULL, switched))
-		store_save_soon(&service->store);
+		service->context.state_changed(service);
 	if (service->engine_picked && !same(state->engine, config->engine)) {
 		state_set_text(&state->engine, config->engine);
 		/* `velourctl edit` reads it from the file. */
 		store_save_now(&service->store, &ignored);
 	}
 	outputs_restart(&service->outputs, values);
-	outputs_use_config(&service->outputs, config->engine);
+	outputs_use_config(&service->outputs, config);
 	set_up(service, &service->configs.refusal);
 }
 
@@ -68,7 +68,7 @@ static void revert_config(struct service *service)
 	if (!configs_revert(&service->configs, &service->progress.failure))
 		return;
 	log_fault(&service->configs.refusal);
-	service->outputs.engine = service->configs.present.engine;
+	outputs_use_config(&service->outputs, &service->configs.present);
 	if (service->engine_picked) {
 		state_set_text(&service->state.engine, service->outputs.engine);
 		store_save_soon(&service->store);
@@ -79,11 +79,11 @@ static void revert_config(struct service *service)
 	timer_start(&service->device_wait, 0);
 }
 
-static const float *values_for(void *outputs, const char *node)
+static const struct sound *sound_for(void *outputs, const char *node)
 {
 	const struct output *output = outputs_find(outputs, node);
 
-	return (output ? output : &((struct outputs *)outputs)->none)->values;
+	return &(output ? output : &((struct outputs *)outputs)->none)->sound;
 }
 
 static void look(struct service *service)
@@ -102,7 +102,7 @@ static void reconcile(struct service *service)
 		.intent = service->intent,
 		.config = config->text ? config : NULL,
 		.attenuates = outputs_attenuate(&service->outputs),
-		.values_for = values_for,
+		.sound_for = sound_for,
 		.data = &service->outputs,
 	};
 
@@ -172,6 +172,7 @@ void service_update(struct service *service)
 		service->has_looked = true;
 		timer_stop(&service->first_look);
 	}
+	history_record(&service->history);
 	store_guard(&service->store);
 	service->events->updated(service->data);
 }
@@ -328,7 +329,10 @@ static void on_changed(void *data)
 
 static void on_state_changed(void *data)
 {
-	store_save_soon(&((struct service *)data)->store);
+	struct service *service = data;
+
+	service->history.edited = true;
+	store_save_soon(&service->store);
 }
 
 static void on_meters(void *data, const char *node, const struct meter *meters, size_t count)
@@ -357,8 +361,9 @@ int service_init(struct service *service, sd_event *loop, sd_bus *bus,
 	    (res = timer_init(&service->first_look, loop, on_changed, service)) < 0 ||
 	    (res = timer_init(&service->device_wait, loop, on_changed, service)) < 0)
 		return res;
+	history_init(&service->history, &service->state);
 	outputs_init(&service->outputs, context);
-	outputs_use_config(&service->outputs, service->configs.present.engine);
+	outputs_use_config(&service->outputs, &service->configs.present);
 	timer_start(&service->first_look, FIRST_LOOK_MSEC);
 	return servers_init(&service->servers, context);
 }
@@ -370,5 +375,6 @@ void service_free(struct service *service)
 	configs_free(&service->configs);
 	timer_free(&service->first_look);
 	timer_free(&service->device_wait);
+	history_free(&service->history);
 	store_free(&service->store);
 }

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "ctl/daemon/history.h"
 #include "ctl/daemon/outputs.h"
 #include "ctl/daemon/servers.h"
 #include "ctl/daemon/store.h"
@@ -29,6 +30,7 @@ struct service {
 	void *data;
 	struct state state;
 	struct store store;
+	struct history history;
 	struct configs configs;
 	struct outputs outputs;
 	struct servers servers;

@@ -62,6 +62,40 @@
     <method name="UnbindDevice">
       <arg type="s" name="device" direction="in"/>
     </method>
+    <method name="OfferBinding">
+      <arg type="s" name="preset" direction="in"/>
+      <arg type="s" name="node" direction="in"/>
+      <arg type="s" name="route" direction="in"/>
+      <arg type="b" name="taken" direction="out"/>
+    </method>
+    <method name="GetCorrection">
+      <arg type="s" name="device" direction="in"/>
+      <arg type="a{sv}" name="correction" direction="out"/>
+    </method>
+    <method name="SetCorrection">
+      <arg type="s" name="device" direction="in"/>
+      <arg type="s" name="source" direction="in"/>
+      <arg type="a{sd}" name="values" direction="in"/>
+      <arg type="s" name="description" direction="out"/>
+    </method>
+    <method name="SetResponse">
+      <arg type="s" name="device" direction="in"/>
+      <arg type="s" name="source" direction="in"/>
+      <arg type="s" name="path" direction="in"/>
+      <arg type="d" name="gain" direction="in"/>
+      <arg type="s" name="description" direction="out"/>
+    </method>
+    <method name="Undo">
+      <arg type="s" name="change" direction="out"/>
+    </method>
+    <method name="Redo">
+      <arg type="s" name="change" direction="out"/>
+    </method>
+    <method name="Audition">
+      <arg type="s" name="preset" direction="in"/>
+      <arg type="a{sd}" name="changes" direction="in"/>
+    </method>
+    <method name="EndAudition"/>
     <method name="ListApps">
       <arg type="aa{sv}" name="apps" direction="out"/>
     </method>
@@ -89,6 +123,8 @@
     <property name="Modified" type="b" access="read"/>
     <property name="Device" type="s" access="read"/>
     <property name="DeviceDescription" type="s" access="read"/>
+    <property name="Correction" type="s" access="read"/>
+    <property name="Response" type="s" access="read"/>
     <property name="Rate" type="u" access="read"/>
     <property name="Latency" type="d" access="read"/>
     <property name="Problem" type="s" access="read"/>

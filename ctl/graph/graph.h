@@ -7,6 +7,7 @@
 
 #include <pipewire/pipewire.h>
 
+#include "base/fault.h"
 #include "ctl/common/names.h"
 #include "dsp/params.h"
 
@@ -65,7 +66,8 @@ enum node_role {
 /* Velour's controls, as a sink reports them. */
 struct controls {
 	char prefix[PREFIX_BYTES]; /* "velour:", or what the config calls the plugin */
-	float values[VELOUR_N_PARAMS];
+	struct sound sound;
+	struct fault problem; /* why it plays without one of its files; or empty */
 };
 
 /* Where the session manager has last linked a stream. The router keeps this up to date. */
@@ -95,6 +97,7 @@ struct node {
 
 	bool takes_encoded; /* a sink that offers passthrough */
 	bool volume_known, volume_changed, muted;
+	float volume; /* of its loudest channel, once that is known */
 	uint32_t rate;
 	struct controls *controls; /* NULL unless it is a Velour's sink */
 

@@ -39,8 +39,11 @@ void pod_read_volume(const struct spa_pod *props, struct node *node)
 		spa_pod_get_float(overall, &gain);
 	node->volume_known = true;
 	node->volume_changed = gain != 1;
-	for (uint32_t c = spa_pod_copy_array(volumes, SPA_TYPE_Float, gains, MAX_PORTS); c-- > 0;)
+	node->volume = 0;
+	for (uint32_t c = spa_pod_copy_array(volumes, SPA_TYPE_Float, gains, MAX_PORTS); c-- > 0;) {
 		node->volume_changed |= gains[c] != 1;
+		node->volume = fmaxf(node->volume, gain * gains[c]);
+	}
 }
 
 static bool find_prefix(const struct spa_pod *props, char prefix[PREFIX_BYTES])
@@ -59,6 +62,16 @@ static bool find_prefix(const struct spa_pod *props, char prefix[PREFIX_BYTES])
 	return false;
 }
 
+static const char *find_problem(const struct spa_pod *props)
+{
+	struct props_reader reader = props_open(props);
+
+	for (struct prop prop; props_next(&reader, &prop);)
+		if (same(prop.name, PROP_PROBLEM))
+			return prop.text;
+	return NULL;
+}
+
 void pod_read_controls(const struct spa_pod *props, struct node *node)
 {
 	char prefix[PREFIX_BYTES];
@@ -66,13 +79,21 @@ void pod_read_controls(const struct spa_pod *props, struct node *node)
 	if (!find_prefix(props, prefix))
 		return;
 	if (!node->controls)
-		node->controls = must(malloc(sizeof(*node->controls)));
+		node->controls = must(calloc(1, sizeof(*node->controls)));
 
-	float *values = node->controls->values;
+	float *values = node->controls->sound.values;
+	const char *problem = find_problem(props);
 
 	COPY_TEXT(node->controls->prefix, prefix);
-	values_clear(values);
+	COPY_TEXT(node->controls->problem.text, problem);
+	/* The node that reports a problem is also the one that leaves out the rows that are not in
+	 * use. */
+	if (problem)
+		velour_param_defaults(values);
+	else
+		values_clear(values);
 	props_parse(props, prefix, values);
+	props_parse_files(props, &node->controls->sound.files);
 	for (int id = 0; id < VELOUR_N_PARAMS; id++)
 		if (fabsf(values[id] - velour_params[id].def) <=
 		    DEFAULT_TOLERANCE * fabsf(velour_params[id].def))

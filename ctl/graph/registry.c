@@ -48,8 +48,8 @@ static void subscribe(struct node *node)
 		params[count++] = SPA_PARAM_EnumFormat;
 		params[count++] = SPA_PARAM_Format;
 	}
-	if ((node->role == NODE_SINK && node->group) || node_get(node, KEY_DEVICE) ||
-	    (is_meters(node) && registry->events->meters))
+	if ((node->role == NODE_SINK && (node->group || registry->events->follows_devices)) ||
+	    node_get(node, KEY_DEVICE) || (is_meters(node) && registry->events->meters))
 		params[count++] = SPA_PARAM_Props;
 	if (count == 0)
 		return;
@@ -344,13 +344,18 @@ void registry_set_props(struct registry *registry, const struct node *node,
 }
 
 void registry_set_controls(struct registry *registry, const struct node *sink,
-                           const float values[VELOUR_N_PARAMS])
+                           const float values[VELOUR_N_PARAMS], const struct velour_files *files)
 {
 	uint32_t size = PROPS_BYTES_FOR(PREFIX_BYTES);
 	AUTO_FREE void *buffer = must(malloc(size));
 	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, size);
+	struct props_writer writer;
 
-	registry_set_props(registry, sink, props_build(&builder, sink->controls->prefix, values));
+	props_begin(&writer, &builder);
+	props_add_values(&writer, sink->controls->prefix, values);
+	if (files)
+		props_add_files(&writer, files);
+	registry_set_props(registry, sink, props_end(&writer));
 }
 
 /* The copy changes at once. No sync covers the echo, and until then we would write again. */

@@ -13,6 +13,7 @@ struct registry_events {
 	void (*added)(void *data, struct object *object);
 	void (*lost)(void *data); /* while the graph still shows what there was */
 	void (*meters)(void *data, const struct node *node, const struct spa_pod *props);
+	bool follows_devices; /* reads their volumes too */
 };
 
 struct registry {
@@ -47,9 +48,9 @@ void registry_reread(struct registry *registry, enum store store);
 /* Requests. Each leaves the registry busy until the server has dealt with it. */
 void registry_set_props(struct registry *registry, const struct node *node,
                         const struct spa_pod *props);
-/* Sets the controls of a Velour's sink that are not NAN. */
+/* Sets the controls of a Velour's sink that are not NAN, and its files unless that is NULL. */
 void registry_set_controls(struct registry *registry, const struct node *sink,
-                           const float values[VELOUR_N_PARAMS]);
+                           const float values[VELOUR_N_PARAMS], const struct velour_files *files);
 void registry_set_metadata(struct registry *registry, enum store store, uint32_t subject,
                            const char *key, const char *type, const char *value);
 /* The link outlives this process. */

@@ -114,7 +114,7 @@ static void check_velour_module(struct config_report *report, const struct tree 
 	if (!expect_kind(report, args, TREE_OBJECT))
 		return;
 	check_keys(report, args,
-	           NAMES("filter.graph", "control", "capture.props", "playback.props",
+	           NAMES("filter.graph", "control", "files", "capture.props", "playback.props",
 	                 "audio.position", "audio.channels", "node.description"),
 	           OTHERS_ALLOWED);
 	if (report->engine == CONFIG_NATIVE) {

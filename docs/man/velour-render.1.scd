@@ -36,7 +36,17 @@ taken back, so check the exit status.
 # OPTIONS
 
 *-p*, *--preset* _name_
-	Start from a preset. *velourctl preset list* shows them.
+	Start from a preset. *velourctl preset list* shows them. _name_ may also be
+	the path of a preset's file, or of an Easy Effects preset that ends in .json.
+
+*--eq* _file_
+	Correct the sound with the text of AutoEQ, Equalizer APO or REW.
+
+*--ir* _file_
+	Convolve with an impulse response, at its own level.
+
+*--volume* _dB_
+	The volume of the device that loudness.enabled is to follow, such as -20.
 
 *-s*, *--set* _key_=_value_
 	Change a value, over the preset if there is one. It may be repeated.
@@ -55,7 +65,8 @@ taken back, so check the exit status.
 
 *--plot* _file.svg_
 	Draw the spectrum before and after, the sensitivity curve, and the
-	suppressor's reduction over time and frequency. _out_ may then be left out.
+	suppressor's reduction over time and frequency, and the curve of any
+	equaliser or impulse response. _out_ may then be left out.
 
 *-h*, *--help*, *--version*
 	Show a summary, or the version.

@@ -10,8 +10,8 @@ velourctl - switch, tune and check Velour's system-wide audio effects
 
 # DESCRIPTION
 
-Velour puts a resonance suppressor, bass boost, room, chorus and limiter between
-your apps and the output device, on PipeWire or PulseAudio. *velourctl* controls
+Velour puts a resonance suppressor, bass boost, equaliser and other effects
+between your apps and the output device, on PipeWire or PulseAudio. *velourctl* controls
 it through *velourd*(1). With no command, it runs *status*.
 
 Changes apply at once and are remembered. A command that only asks starts
@@ -44,9 +44,11 @@ device, or on the one that *--device* _name_ gives. A change that is made with
 
 # SWITCHES AND VALUES
 
-*on*, *off*, *toggle* [bass|room|chorus|suppress|action]
+*on*, *off*, *toggle* [_effect_]
 	Switch one effect, or without one, all of Velour. Off is a true bypass.
-	*toggle* prints the new state.
+	*toggle* prints the new state. The effects are dialogue, level, compress,
+	suppress, harmonics, bass, room, chorus, stereo, crossfeed, eq, loudness and
+	action.
 
 *get* _key_
 	Print the bare value.
@@ -57,10 +59,11 @@ device, or on the one that *--device* _name_ gives. A change that is made with
 	_key_=_value_ will do too.
 
 *reset* [_key_...]
-	Forget the saved value of these keys, or of all, and use the config's.
+	Forget the saved value of these keys, or of all, and use the config's. A
+	device's correction stays, unless its keys are named.
 
 *list* [*--all*] [_prefix_]
-	Show the keys with their values and ranges. The bands of the suppressor are
+	Show the keys with their values and ranges. Bands that are not in use are
 	shown with *--all*, or with a prefix such as suppress.band1.
 
 *action*
@@ -69,11 +72,49 @@ device, or on the one that *--device* _name_ gives. A change that is made with
 
 *meter*
 	Draw levels, gain reduction and the suppressor's cuts live. *--json* streams
-	them. It needs the native engine.
+	them. It needs the native engine. q leaves it.
+
+# TUNING BY EAR
+
+*help* _key_|_effect_
+	Say what it does, and give its range, its default and its present value.
+
+*tune*
+	Show the main keys beside the meters. The arrow keys pick and change them,
+	space switches an effect, u undoes, and q leaves.
+
+*compare* [_preset_]
+	Switch with the space key between the present sound and the plain one, or a
+	preset. The louder of the two is turned down to match. q ends it. Nothing is
+	saved.
+
+*undo*, *redo*
+	Step through the last 100 changes of values, presets, bindings and
+	corrections. The steps of a held key count as one change.
+
+# CORRECTING A DEVICE
+
+A correction belongs to one device, by default the one in use. No preset changes
+it.
+
+*eq import* _file_ [_device_]
+	Read the text of AutoEQ, Equalizer APO, REW or squig.link, with up to 64
+	bands. The file is not needed afterwards.
+
+*eq show*, *eq export*, *eq clear* [_device_]
+	Draw the equaliser, print it as Equalizer APO text, or remove it.
+
+*ir load* _file_ [_device_]
+	Play through a copy of an impulse response. One that would make pink noise
+	more than 3 dB louder is turned down. It needs the native engine.
+
+*ir show*, *ir clear* [_device_]
+	Draw the response's curve, or remove it.
 
 # PRESETS
 
-A preset sets every key but the master switch and those that are never saved.
+A preset sets every key but the master switch, a device's correction, and those
+that are never saved. *load* and *show* also take the path of a file.
 
 *preset list*
 	Show each preset and its purpose. A star marks the one in use.
@@ -90,11 +131,16 @@ A preset sets every key but the master switch and those that are never saved.
 *preset show* [_name_]
 	Print a preset, or the one in use, as a file.
 
+*preset import* [_file_ [_name_]]
+	Convert an output preset of Easy Effects or PulseEffects, and say what became
+	of each plugin. With no file, bring over all their presets, impulse
+	responses, device bindings and blocklists. Nothing is overwritten.
+
 # DEVICES AND APPS
 
 *device list*
-	Show the output devices and their presets. A star marks the one in use. A
-	card's speakers and its headphone socket count as two devices.
+	Show the output devices, their presets and their corrections. A star marks
+	the one in use. A card's speakers and its headphone socket count as two devices.
 
 *device bind* _preset_ [_device_]
 	Use this preset whenever that device, or the present one, is in use. Changes
@@ -158,6 +204,12 @@ _~/.config/velour/presets/NAME.ini_
 
 _~/.local/state/velour/state.json_
 	Saved values and rules. A damaged one is kept as state.json.damaged-1.
+
+_~/.local/state/velour/undo/_, _redo/_, _responses/_
+	The history of changes, and the copies of impulse responses.
+
+_PREFIX/bin/velourctl-full_
+	The commands that need larger libraries. *velourctl* runs it by itself.
 
 _PREFIX/share/velour/_
 	The shipped configs and presets, and snippets for Waybar and hotkeys.

@@ -170,14 +170,7 @@ INLINE const float *later_pass(size_t size, size_t radix, size_t count, const fl
 	return w;
 }
 
-struct progress {
-	size_t count; /* of interleaved transforms */
-	const float *w;
-	struct split from;
-	bool is_in_scratch;
-};
-
-INLINE void next_pass(size_t size, struct progress *p, struct split out, struct split scratch)
+INLINE void next_pass(size_t size, struct fft_progress *p, struct split out, struct split scratch)
 {
 	if (p->count >= size)
 		return;
@@ -199,7 +192,7 @@ INLINE void next_pass(size_t size, struct progress *p, struct split out, struct 
 INLINE void transform(size_t size, const float *w, struct split in, struct split out,
                       struct split scratch)
 {
-	struct progress p = { 8, first_pass(size, w, in, scratch), scratch, true };
+	struct fft_progress p = { 8, first_pass(size, w, in, scratch), scratch, true };
 
 	if (__builtin_constant_p(size)) {
 		next_pass(size, &p, out, scratch);
@@ -222,4 +215,16 @@ void fft_forward(const struct fft *fft, struct split in, struct split out, struc
 		transform(2048, fft->twiddles, in, out, scratch);
 	else
 		transform(fft->size, fft->twiddles, in, out, scratch);
+}
+
+void fft_pass(const struct fft *fft, struct fft_progress *progress, struct split out,
+              struct split scratch)
+{
+	if (progress->count > 0)
+		next_pass(fft->size, progress, out, scratch);
+	else
+		*progress = (struct fft_progress){
+			8, first_pass(fft->size, fft->twiddles, progress->from, scratch), scratch,
+			true
+		};
 }

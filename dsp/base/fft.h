@@ -57,6 +57,18 @@ void fft_init(struct fft *fft, uint32_t size, struct pool *pool) PER_ISA(fft_ini
 void fft_forward(const struct fft *fft, struct split in, struct split out, struct split scratch)
 	PER_ISA(fft_forward);
 
+/* A transform that is under way. It starts as zeros, with its input in `from`. */
+struct fft_progress {
+	size_t count; /* of interleaved transforms */
+	const float *w;
+	struct split from;
+	bool is_in_scratch;
+};
+
+/* Does the next pass, if one is left. Only the first reads the input. */
+void fft_pass(const struct fft *fft, struct fft_progress *progress, struct split out,
+              struct split scratch) PER_ISA(fft_pass);
+
 static inline void fft_inverse(const struct fft *fft, struct split in, struct split out,
                                struct split scratch)
 {

@@ -15,6 +15,10 @@ build       libsystemd-dev         systemd-devel         systemd-libs
 build       libinih-dev            inih-devel            libinih
 build       libjson-c-dev          json-c-devel          json-c
 build       libpulse-dev           pulseaudio-libs-devel libpulse
+build       libsndfile1-dev        libsndfile-devel      libsndfile
+build       libsamplerate0-dev     libsamplerate-devel   libsamplerate
+build       libebur128-dev         libebur128-devel      libebur128
+build       libncurses-dev         ncurses-devel         ncurses
 build       libavformat-dev        ffmpeg-free-devel     ffmpeg
 build       libavcodec-dev         -                     -
 build       libswresample-dev      -                     -
@@ -30,7 +34,6 @@ shim        pipewire-pulse         pipewire-pulseaudio   pipewire-pulse
 jack        pipewire-jack          -                     -
 pulseaudio  pulseaudio             -                     -
 test        libcmocka-dev          libcmocka-devel       cmocka
-test        libsndfile1-dev        libsndfile-devel      libsndfile
 test        python3-pytest         python3-pytest        python-pytest
 test        python3-pytest-xdist   python3-pytest-xdist  python-pytest-xdist
 test        python3-pytest-rerunfailures python3-pytest-rerunfailures python-pytest-rerunfailures

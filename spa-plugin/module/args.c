@@ -8,6 +8,7 @@
 #include <spa/utils/json.h>
 
 #define KEY_CONTROL "control"
+#define KEY_FILES "files"
 #define KEY_BYTES 256
 
 #define refuse(...)                                                                                \
@@ -76,6 +77,26 @@ static int parse_controls(float values[VELOUR_N_PARAMS], const char *text)
 	return length < 0 ? refuse("%s cannot be read after %s", KEY_CONTROL, previous) : 0;
 }
 
+static int parse_files(struct velour_files *files, const char *text)
+{
+	struct spa_json outer, json;
+	char key[KEY_BYTES];
+
+	spa_json_init(&outer, text, strlen(text));
+	if (spa_json_enter_object(&outer, &json) <= 0)
+		return refuse("%s needs a block in { }", KEY_FILES);
+	while (spa_json_get_string(&json, key, sizeof(key)) > 0) {
+		int id = velour_asset_find(key);
+
+		if (id < 0)
+			return refuse("unknown file %s", key);
+		if (spa_json_get_string(&json, files->path[id], VELOUR_PATH_BYTES) <= 0)
+			return refuse("the file %s needs a path of under %d bytes", key,
+			              VELOUR_PATH_BYTES);
+	}
+	return 0;
+}
+
 static int parse_layout(struct args *args)
 {
 	const char *position = pw_properties_get(args->all, SPA_KEY_AUDIO_POSITION);
@@ -97,8 +118,8 @@ static int share_properties(struct args *args)
 	const struct spa_dict_item *item;
 
 	spa_dict_for_each(item, &args->all->dict) {
-		if (spa_streq(item->key, KEY_CONTROL) || spa_streq(item->key, stream_keys[0]) ||
-		    spa_streq(item->key, stream_keys[1]))
+		if (spa_streq(item->key, KEY_CONTROL) || spa_streq(item->key, KEY_FILES) ||
+		    spa_streq(item->key, stream_keys[0]) || spa_streq(item->key, stream_keys[1]))
 			continue;
 		if (!strchr(item->key, '.') || spa_streq(item->key, "filter.graph"))
 			return refuse("unknown argument %s", item->key);
@@ -158,7 +179,7 @@ static void number_channels(struct args *args)
 
 int args_parse(struct args *args, const char *text)
 {
-	const char *controls, *name;
+	const char *controls, *name, *files;
 	int res;
 
 	args->all = pw_properties_new_string(text ? text : "");
@@ -167,6 +188,7 @@ int args_parse(struct args *args, const char *text)
 	if (!args->all || !args->stream[0] || !args->stream[1])
 		return -ENOMEM;
 	set_defaults(args);
+	files = pw_properties_get(args->all, KEY_FILES);
 	if ((res = parse_layout(args)) < 0 || (res = share_properties(args)) < 0)
 		return res;
 	if (positions_are_ambiguous(&args->positions))
@@ -182,6 +204,8 @@ int args_parse(struct args *args, const char *text)
 		pw_properties_setf(args->stream[SPA_DIRECTION_OUTPUT], PW_KEY_NODE_NAME,
 		                   "%s.output", name);
 
+	if (files && (res = parse_files(&args->files, files)) < 0)
+		return res;
 	velour_param_defaults(args->values);
 	controls = pw_properties_get(args->all, KEY_CONTROL);
 	return controls ? parse_controls(args->values, controls) : 0;

@@ -13,6 +13,7 @@ struct args {
 	struct pw_properties *stream[2];
 	struct positions positions;
 	float values[VELOUR_N_PARAMS];
+	struct velour_files files;
 };
 
 /* Logs what is wrong with them. Call args_clear() whatever it returns. */

@@ -134,9 +134,12 @@ static int start(struct module *self, const char *args)
 
 	if ((res = args_parse(&self->args, args)) < 0)
 		return res;
-	if ((res = runner_init(&self->runner, &self->args.positions.layout)) < 0)
+	if ((res = glue_init_runner(&self->runner, &self->args.positions.layout)) < 0)
 		return res;
-	runner_set(&self->runner, self->args.values);
+	glue_set(&self->runner, self->args.values, &self->args.files);
+	if (glue_problem(&self->runner)[0])
+		pw_log_warn("velour: %s; the sound goes on without it",
+		            glue_problem(&self->runner));
 	self->quantum_limit = pw_properties_get_uint32(pw_context_get_properties(context),
 	                                               KEY_QUANTUM_LIMIT, USUAL_QUANTUM_LIMIT);
 	if ((res = connect_core(self, context)) < 0)
@@ -157,7 +160,7 @@ int pipewire__module_init(struct pw_impl_module *module, const char *args)
 	static const struct spa_dict_item about[] = {
 		{ PW_KEY_MODULE_DESCRIPTION, "Velour's audio effects, as a sink" },
 		{ PW_KEY_MODULE_USAGE,
-		  "[ audio.position=<channels> ] [ control=<values> ] "
+		  "[ audio.position=<channels> ] [ control=<values> ] [ files=<paths> ] "
 		  "[ capture.props=<properties> ] [ playback.props=<properties> ]" },
 		{ PW_KEY_MODULE_VERSION, VELOUR_VERSION },
 	};

@@ -34,8 +34,7 @@ static void params_init(struct params *params)
 
 static void add_props(struct params *params, const struct runner *runner)
 {
-	params->pods[params->count++] =
-		props_build(&params->builder, CONTROL_PREFIX, runner->main.values);
+	params->pods[params->count++] = glue_build_props(runner, &params->builder);
 }
 
 /* Each stream tells of what lies beyond the other, plus our delay. */
@@ -292,7 +291,8 @@ static int connect_stream(struct streams *streams, struct pw_core *core, const s
 	add_latency(&params, streams, side);
 	if (side == SINK) {
 		for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-			params.pods[params.count++] = props_build_info(&params.builder, id);
+			if (!(velour_params[id].flags & VELOUR_SPARSE))
+				params.pods[params.count++] = props_build_info(&params.builder, id);
 		add_props(&params, streams->runner);
 	}
 	return pw_stream_connect(streams->stream[side], side, PW_ID_ANY,

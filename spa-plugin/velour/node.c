@@ -121,7 +121,7 @@ static int build_param(struct node *node, const struct port *port SPA_UNUSED, ui
 	case SPA_PARAM_PropInfo:
 		return index < VELOUR_N_PARAMS && props_build_info(b, index);
 	case SPA_PARAM_Props:
-		return index == 0 && props_build(b, CONTROL_PREFIX, node->runner.main.values);
+		return index == 0 && glue_build_props(&node->runner, b);
 	case SPA_PARAM_ProcessLatency:
 		return index == 0 && spa_process_latency_build(b, id, &latency);
 	default:

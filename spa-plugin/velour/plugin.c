@@ -60,7 +60,7 @@ static int init(const struct spa_handle_factory *factory SPA_UNUSED, struct spa_
 		spa_log_error(node->log, "velour: " SPA_KEY_AUDIO_POSITION " " POSITIONS_RULE);
 		return res;
 	}
-	if ((res = runner_init(&node->runner, &node->positions.layout)) < 0)
+	if ((res = glue_init_runner(&node->runner, &node->positions.layout)) < 0)
 		return res;
 	node_init(node);
 	ports_init(node, spa_atob(lookup(info, KEY_SIDECHAIN)));

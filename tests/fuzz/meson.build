@@ -6,7 +6,7 @@ endif
 fuzzing = get_option('c_args').contains('-fsanitize=fuzzer-no-link')
 
 targets = {'value': settings_dep, 'preset': settings_dep, 'state': settings_dep,
-  'config': lint_dep}
+  'config': lint_dep, 'apo': import_dep, 'easy-effects': import_dep}
 if get_option('native')
   targets += {'props': spa_common_dep}
 endif

@@ -13,6 +13,8 @@ from measure.plugin import BUILD
 RENDER = BUILD / "render" / "velour-render"
 RATE = 48000
 BYPASS = ["--set=enabled=off", "--format=float"]
+PLAIN = ["--set=bass.enabled=off", "--set=suppress.enabled=off"]
+HZ = np.geomspace(20, 20000, 200).round()
 
 
 def noise(seconds=1.0, channels=2, rate=RATE, level=0.05, seed=1):
@@ -84,3 +86,23 @@ def render(audio, *arguments, rate=RATE):
     """`audio` through the program, by way of float files in the present folder."""
     run(write("in.wav", audio, rate), "out.wav", "--format", "float", *arguments)
     return read("out.wav")
+
+
+def response(*arguments):
+    """The gain in dB at HZ for each channel, and what the program printed."""
+    impulse = np.zeros((2 * RATE, 2))
+    impulse[RATE // 10] = 0.01
+    result = attempt(write("in.wav", impulse), "out.wav", "--format=float", *arguments)
+    assert result.returncode == 0, result.stderr
+    gain = abs(np.fft.rfft(read("out.wav").astype(float), axis=0)[(2 * HZ).astype(int)]) / 0.01
+    return 20 * np.log10(gain), result.stderr
+
+
+def cookbook(kind, hz, db, q):
+    """The gain in dB at HZ of a filter from the Audio EQ Cookbook, by its analogue prototype."""
+    a, s = 10 ** (db / 40), 1j * np.tan(np.pi * HZ / RATE) / np.tan(np.pi * hz / RATE)
+    if kind == "bell":
+        return 20 * np.log10(abs((s * s + s * a / q + 1) / (s * s + s / a / q + 1)))
+    s = s if kind == "low-shelf" else 1 / s
+    middle = s * a ** 0.5 / q
+    return 20 * np.log10(abs(a * (s * s + middle + a) / (a * s * s + middle + 1)))

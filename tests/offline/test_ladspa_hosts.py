@@ -74,8 +74,12 @@ def test_applyplugin_gives_the_offline_result(clip, tmp_path):
 @pytest.mark.parametrize("aligned", [False, True])
 def test_sox_gives_the_offline_result_and_can_take_the_latency_out(clip, tmp_path, aligned):
     file, audio = clip
+    values = list(in_port_order(ALL_EFFECTS))
+    if not aligned:
+        # Without -l, sox takes a value for the latency port too.
+        values.insert(list(ports()).index("limiter.always"), 0)
     run("sox", file, "-e", "signed", "-b", 32, tmp_path / "out.wav", "ladspa",
-        *(["-l"] if aligned else []), PLUGIN, "velour", *in_port_order(ALL_EFFECTS))
+        *(["-l"] if aligned else []), PLUGIN, "velour", *values)
     heard = soundfile.read(tmp_path / "out.wav")[0]
     assert np.abs(heard - process(audio, ALL_EFFECTS, RATE, aligned=aligned)).max() < 1e-6
 

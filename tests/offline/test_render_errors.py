@@ -40,7 +40,7 @@ def earlier_files(home):
     ("in.wav out.wav --loud", USAGE, "unknown option --loud"),
     ("in.wav out.wav --preset", USAGE, "--preset needs a value"),
     ("in.wav out.wav --preset hal", USAGE, "the nearest is hall"),
-    ("in.wav out.wav --preset ../x", USAGE, "it is a path"),
+    ("in.wav out.wav --preset ../x", USAGE, "cannot read"),
     ("in.wav out.wav --set bass.gain", USAGE, "KEY=VALUE"),
     ("in.wav out.wav --set bas.gain=1", USAGE, "the nearest is bass.gain"),
     ("in.wav out.wav --set bass.gain=99", USAGE, "0 to 20 dB"),

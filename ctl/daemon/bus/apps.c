@@ -5,16 +5,17 @@
 #include "ctl/daemon/bus/members.h"
 #include "ctl/daemon/bus/request.h"
 
-static int append_app(sd_bus_message *reply, const struct app *app, bool playing)
+static int append_app(sd_bus_message *reply, const struct app *app, bool playing, bool has_rule)
 {
 	char name[NAME_BYTES];
 
 	COPY_TEXT(name, app->name);
 	text_clean(name);
 	/* clang-format off */
-	return sd_bus_message_append(reply, "a{sv}", 6,
+	return sd_bus_message_append(reply, "a{sv}", 7,
 		"name", "s", name,
 		"excluded", "b", app->excluded,
+		"has_rule", "b", has_rule,
 		"playing", "b", playing,
 		"through", "b", app->through,
 		"reason", "s", or_else(app->reason, ""),
@@ -35,7 +36,7 @@ static int append_playing_app(void *data, const struct app *app)
 
 	if (rule)
 		listing->listed[rule - listing->rules->list] = true;
-	return append_app(listing->reply, app, true);
+	return append_app(listing->reply, app, true, rule != NULL);
 }
 
 METHOD(list_apps)
@@ -53,7 +54,7 @@ METHOD(list_apps)
 			           .excluded = rules->list[i].excluded };
 
 		if (!listed[i])
-			res = append_app(request->reply, &app, false);
+			res = append_app(request->reply, &app, false, true);
 	}
 	free(listed);
 	return res < 0 ? res : sd_bus_message_close_container(request->reply);

@@ -32,8 +32,9 @@ const struct service_events bus_events = { on_updated, on_meters };
 
 int bus_init(struct interface *interface, struct service *service)
 {
-	int (*const parts[])(struct interface *) = { properties_add, methods_add, presets_add,
-		                                     devices_add,    apps_add,    meters_add };
+	int (*const parts[])(struct interface *) = { properties_add,  methods_add, presets_add,
+		                                     devices_add,     apps_add,    meters_add,
+		                                     corrections_add, history_add, audition_add };
 	int res = 0;
 
 	*interface = (struct interface){ .service = service };
@@ -45,6 +46,7 @@ int bus_init(struct interface *interface, struct service *service)
 void bus_free(struct interface *interface)
 {
 	waiters_free(interface);
+	sd_bus_track_unref(interface->listener);
 	meters_free(interface);
 	properties_free(interface);
 }

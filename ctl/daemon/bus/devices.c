@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /* The methods for devices, and for giving one a preset. */
+#include <math.h>
+
 #include "base/text.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/bus/members.h"
@@ -14,20 +16,48 @@ static const struct output *output_with_id(const struct service *service, const 
 	return NULL;
 }
 
+const char *device_title(const struct service *service, const char *id)
+{
+	const struct output *output = output_with_id(service, id);
+
+	return output ? output->view.device.description : id;
+}
+
+static bool is_remembered(const struct state *state, const char *id)
+{
+	const struct correction *correction = state_find_correction(state, id);
+
+	return state_find_device(state, id) || (correction && !correction_is_empty(correction));
+}
+
+/* Whether anything was set or loaded for the device since it was given its preset. */
+static bool has_changes(const struct device_rule *rule)
+{
+	for (enum velour_param id = 0; rule && id < VELOUR_N_PARAMS; id++)
+		if (preset_holds(id) && !isnan(rule->profile.values[id]))
+			return true;
+	return false;
+}
+
 /* `output` is NULL for a device that isn't plugged in. */
 static int append_device(struct request *request, const char *id, const struct output *output)
 {
 	const struct device_rule *rule = state_find_device(&request->service->state, id);
-	char shown[NAME_BYTES];
+	char shown[NAME_BYTES], correction[NAME_BYTES];
 
+	describe_correction(&request->service->state, id, correction);
 	COPY_TEXT(shown, id);
 	text_clean(shown);
 	/* clang-format off */
-	return sd_bus_message_append(request->reply, "a{sv}", 8,
+	return sd_bus_message_append(request->reply, "a{sv}", 12,
 		"id", "s", shown,
 		"description", "s", output ? output->view.device.description : "",
 		"preset", "s", rule ? or_else(rule->bound, "") : "",
+		"playing_preset", "s", output ? output->preset_name : "",
+		"modified", "b", output && output_is_modified(output),
 		"own_settings", "b", rule != NULL,
+		"own_changes", "b", has_changes(rule),
+		"correction", "s", correction,
 		"present", "b", output != NULL,
 		"in_use", "b", output && output->view.is_default,
 		"flow", "s", flow_name(output ? output->view.flow : FLOW_STOPPED),
@@ -47,6 +77,13 @@ METHOD(list_devices)
 	for (size_t i = 0; res >= 0 && i < state->n_devices; i++)
 		if (!output_with_id(service, state->devices[i].id))
 			res = append_device(request, state->devices[i].id, NULL);
+	for (size_t i = 0; res >= 0 && i < state->n_corrections; i++) {
+		const char *id = state->corrections[i].id;
+
+		if (is_remembered(state, id) && !output_with_id(service, id) &&
+		    !state_find_device(state, id))
+			res = append_device(request, id, NULL);
+	}
 	return res < 0 ? res : sd_bus_message_close_container(request->reply);
 }
 
@@ -69,7 +106,7 @@ static int find_output(struct request *request, const char *name, const struct o
 	}
 	if (*found && matches == 1)
 		return 0;
-	if (state_find_device(&service->state, name))
+	if (is_remembered(&service->state, name))
 		return fault_set(&request->fault, -ENODEV,
 		                 "the device \"%.200s\" is not plugged in", name);
 	return fault_set(&request->fault, -EINVAL,
@@ -91,13 +128,13 @@ METHOD(find_device)
 	                             object_path(output->view.device.node).text);
 }
 
-/* "" stands for the object's own device. One that is unplugged will do, if it has a rule. */
-static int read_device(struct request *request, const char **id)
+/* One that is unplugged will do, if it has settings. */
+int request_read_device(struct request *request, const char **id)
 {
 	const struct output *output = request->target.output;
 	int res = sd_bus_message_read(request->call, "s", id);
 
-	if (res < 0 || state_find_device(&request->service->state, *id))
+	if (res < 0 || is_remembered(&request->service->state, *id))
 		return res;
 	res = (*id)[0] ? find_output(request, *id, &output)
 	               : service_need_server(request->service, &request->fault);
@@ -107,46 +144,78 @@ static int read_device(struct request *request, const char **id)
 	return (*id)[0] ? 0 : fault_set(&request->fault, -ENODEV, "no output device is in use");
 }
 
-static int apply_rules(struct request *request)
+static int bind_preset(struct request *request, const char *name, const char *id)
 {
-	struct service *service = request->service;
-	int res = outputs_reload(&service->outputs, &request->fault);
-
-	request->goal = service->host ? GOAL_APPLIED : GOAL_NONE;
-	return res < 0 ? res : store_save_now(&service->store, &request->fault);
-}
-
-METHOD(bind_device)
-{
-	const char *name, *id;
 	struct preset preset;
-	int res;
+	int res = as_bad_name(preset_load(name, &preset, &request->fault));
 
-	if ((res = sd_bus_message_read(request->call, "s", &name)) < 0 ||
-	    (res = as_bad_name(preset_load(name, &preset, &request->fault))) < 0 ||
-	    (res = read_device(request, &id)) < 0)
+	if (res < 0)
 		return res;
 
 	struct device_rule *rule = state_add_device(&request->service->state, id);
 
 	if (!rule || state_set_text(&rule->bound, name) < 0)
 		return -ENOMEM;
-	state_set_text(&rule->profile.preset, NULL);
-	values_clear(rule->profile.values);
-	return apply_rules(request);
+	profile_clear(&rule->profile);
+	history_label(&request->service->history, false, "device bind %s", name);
+	return request_apply_state(request);
+}
+
+METHOD(bind_device)
+{
+	const char *name, *id;
+	int res;
+
+	if ((res = sd_bus_message_read(request->call, "s", &name)) < 0 ||
+	    (res = request_read_device(request, &id)) < 0)
+		return res;
+	return bind_preset(request, name, id);
+}
+
+/* Other programs may know a route by its description, or name one where the device has none. */
+static void identify(const struct service *service, const char *node, const char *route,
+                     struct device *device)
+{
+	const struct output *output = outputs_find(&service->outputs, node);
+
+	if (output && (same(output->view.device.id, node) ||
+	               (route[0] && strstr(output->view.device.description, route))))
+		*device = output->view.device;
+	else
+		device_describe(device, node, NULL, route[0] ? route : NULL, route);
+}
+
+METHOD(offer_binding)
+{
+	const char *name, *node, *route;
+	struct device device;
+	int res = sd_bus_message_read(request->call, "sss", &name, &node, &route);
+
+	if (res < 0)
+		return res;
+	if (!node[0])
+		return fault_set(&request->fault, -EINVAL, "the binding names no device");
+	identify(request->service, node, route, &device);
+
+	bool is_free = !state_find_device(&request->service->state, device.id);
+
+	if (is_free && (res = bind_preset(request, name, device.id)) < 0)
+		return res;
+	return sd_bus_message_append(request->reply, "b", is_free);
 }
 
 METHOD(unbind_device)
 {
 	struct state *state = &request->service->state;
 	const char *id;
-	int res = read_device(request, &id);
+	int res = request_read_device(request, &id);
 	struct device_rule *rule = res < 0 ? NULL : state_find_device(state, id);
 
 	if (!rule)
 		return res;
+	history_label(&request->service->history, false, "device unbind");
 	state_remove_device(state, rule);
-	return apply_rules(request);
+	return request_apply_state(request);
 }
 
 int devices_add(struct interface *interface)
@@ -159,6 +228,9 @@ int devices_add(struct interface *interface)
 		                        SD_BUS_RESULT("o", object), find_device, 0),
 		SD_BUS_METHOD_WITH_ARGS("BindDevice", SD_BUS_ARGS("s", preset, "s", device),
 		                        SD_BUS_NO_RESULT, bind_device, 0),
+		SD_BUS_METHOD_WITH_ARGS("OfferBinding",
+		                        SD_BUS_ARGS("s", preset, "s", node, "s", route),
+		                        SD_BUS_RESULT("b", taken), offer_binding, 0),
 		SD_BUS_METHOD_WITH_ARGS("UnbindDevice", SD_BUS_ARGS("s", device), SD_BUS_NO_RESULT,
 		                        unbind_device, 0),
 		SD_BUS_VTABLE_END,

@@ -14,6 +14,7 @@ struct interface {
 	struct waiter *waiters;
 	struct announced *announced;
 	struct watchers *watchers;
+	sd_bus_track *listener; /* the client whose audition plays, or NULL */
 	struct timer lease;
 };
 

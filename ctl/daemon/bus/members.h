@@ -6,8 +6,17 @@
 
 int methods_add(struct interface *interface);
 int presets_add(struct interface *interface);
-int devices_add(struct interface *interface);
 int apps_add(struct interface *interface);
+int history_add(struct interface *interface);
+int audition_add(struct interface *interface);
+
+int corrections_add(struct interface *interface);
+/* The files that a device's correction came from, or "" if it has none. */
+void describe_correction(const struct state *state, const char *id, char summary[NAME_BYTES]);
+
+int devices_add(struct interface *interface);
+/* Its description, or its id if it is not plugged in. */
+const char *device_title(const struct service *service, const char *id);
 
 int properties_add(struct interface *interface);
 void properties_announce(struct interface *interface);

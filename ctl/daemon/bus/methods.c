@@ -40,11 +40,29 @@ static int read_key(struct request *request)
 	return res < 0 ? res : as_bad_name(key_parse(key, &request->fault));
 }
 
+/* "set bass.gain", or "set bass.gain and 2 more" */
+static void label_change(const struct request *request, const char *verb,
+                         const float values[VELOUR_N_PARAMS])
+{
+	const char *first = "";
+	int count = 0;
+
+	for (int id = VELOUR_N_PARAMS; id-- > 0;)
+		if (!isnan(values[id])) {
+			first = velour_params[id].key;
+			count++;
+		}
+	history_label(&request->service->history, request->is_step, "%s%s%s%s", verb,
+	              count ? " " : "", first,
+	              count > 1 ? path_of(" and %d more", count - 1).text : "");
+}
+
 static int set_values(struct request *request, const float values[VELOUR_N_PARAMS])
 {
 	struct service *service = request->service;
 	int res = request_need_velour(request);
 
+	label_change(request, "set", values);
 	return res < 0 ? res
 	               : outputs_set(&service->outputs, request->target, values, &request->fault);
 }
@@ -66,8 +84,9 @@ METHOD(get)
 	                                       &request->fault);
 
 	return res < 0 ? res
-	               : sd_bus_message_append(request->reply, "d",
-	                                       number_widen(request->target.output->values[id]));
+	               : sd_bus_message_append(
+				 request->reply, "d",
+				 number_widen(request->target.output->sound.values[id]));
 }
 
 /* Reads one item of an array into `values`. */
@@ -97,9 +116,10 @@ static int read_text_change(struct request *request, float values[VELOUR_N_PARAM
 		res = as_bad_name(change_parse(key, text, &change, &request->fault));
 	if (res < 0)
 		return res;
+	request->is_step |= change.is_step;
 	/* A step starts from what an earlier item of the same call has set. */
 	if (isnan(values[change.id]))
-		values[change.id] = request->target.output->values[change.id];
+		values[change.id] = request->target.output->sound.values[change.id];
 	values[change.id] = change_apply(&change, values[change.id]);
 	return 0;
 }
@@ -115,6 +135,11 @@ static int read_number_change(struct request *request, float values[VELOUR_N_PAR
 	if (res >= 0)
 		values[id] = (float)number;
 	return res;
+}
+
+int request_read_numbers(struct request *request, float values[VELOUR_N_PARAMS])
+{
+	return read_items(request, read_number_change, values);
 }
 
 static int change_values(struct request *request, item_reader *read)
@@ -147,7 +172,7 @@ METHOD(toggle)
 		return fault_set(&request->fault, -EINVAL, "%s is not a switch",
 		                 velour_params[id].key);
 
-	bool on = request->target.output->values[id] == 0;
+	bool on = request->target.output->sound.values[id] == 0;
 	int res = set_value(request, id, on ? 1 : 0);
 
 	return res < 0 ? res : sd_bus_message_append(request->reply, "b", on);
@@ -177,13 +202,14 @@ METHOD(reset)
 		keys[id] = !isnan(marks[id]);
 		any |= keys[id];
 	}
+	label_change(request, "reset", marks);
 	return outputs_reset(&service->outputs, request->target, any ? keys : NULL,
 	                     &request->fault);
 }
 
 METHOD(action)
 {
-	const float *values = request->target.output->values;
+	const float *values = request->target.output->sound.values;
 	float count = values[VELOUR_ACTION_TRIGGER];
 	int res = set_value(request, VELOUR_ACTION_TRIGGER,
 	                    count < velour_params[VELOUR_ACTION_TRIGGER].max ? count + 1 : 0);

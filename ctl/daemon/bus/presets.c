@@ -3,7 +3,6 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/bus/members.h"
 #include "ctl/daemon/bus/request.h"
-#include "settings/value.h"
 
 METHOD(list_presets)
 {
@@ -19,21 +18,6 @@ METHOD(list_presets)
 	return res < 0 ? res : sd_bus_message_close_container(request->reply);
 }
 
-static int load(struct request *request, const char *name)
-{
-	struct outputs *outputs = &request->service->outputs;
-	float values[VELOUR_N_PARAMS];
-	struct preset preset;
-	int res = preset_load(name, &preset, &request->fault);
-
-	if (res < 0)
-		return res;
-	values_clear(values);
-	preset_apply(&preset, values);
-	res = outputs_set(outputs, request->target, values, &request->fault);
-	return res < 0 ? res : outputs_name_preset(outputs, request->target, name, &request->fault);
-}
-
 METHOD(load_preset)
 {
 	const char *name;
@@ -42,19 +26,26 @@ METHOD(load_preset)
 	if ((res = sd_bus_message_read(request->call, "s", &name)) < 0 ||
 	    (res = request_need_velour(request)) < 0)
 		return res;
-	return as_bad_name(load(request, name));
+	history_label(&request->service->history, false, "preset load %s", name);
+	return as_bad_name(outputs_load_preset(&request->service->outputs, request->target, name,
+	                                       &request->fault));
 }
 
 METHOD(save_preset)
 {
 	/* Saving what a device plays is no reason to give it settings of its own. */
 	struct target target = { request->target.output, false };
+	struct preset preset = { .files = target.output->sound.files };
 	const char *name;
 	int res;
 
 	if ((res = sd_bus_message_read(request->call, "s", &name)) < 0 ||
-	    (res = request_need_velour(request)) < 0 ||
-	    (res = preset_save(name, target.output->values, &request->fault)) < 0)
+	    (res = request_need_velour(request)) < 0)
+		return res;
+	memcpy(preset.values, target.output->sound.values, sizeof(preset.values));
+	history_label(&request->service->history, false, "preset save %s", name);
+	history_keep_preset(&request->service->history, name);
+	if ((res = preset_save(name, &preset, &request->fault)) < 0)
 		return res;
 	return outputs_name_preset(&request->service->outputs, target, name, &request->fault);
 }
@@ -73,10 +64,12 @@ METHOD(delete_preset)
 			                 "\"%s\" is the preset of a device; first run `velourctl "
 			                 "device unbind %s`",
 			                 name, state->devices[i].id);
+	history_label(&request->service->history, false, "preset delete %s", name);
+	history_keep_preset(&request->service->history, name);
 	if ((res = preset_delete(name, &request->fault)) < 0)
 		return as_bad_name(res);
 	state_forget_preset(&request->service->state, name);
-	store_save_soon(&request->service->store);
+	request->service->context.state_changed(request->service);
 	return outputs_reload(&request->service->outputs, &request->fault);
 }
 
@@ -92,7 +85,8 @@ static int step_through(struct request *request, const struct preset_list *list,
 		at--;
 	for (size_t tries = 0; res < 0 && tries < count; tries++) {
 		at = (at + (forward ? 1 : count - 1)) % count;
-		res = load(request, list->entries[at].name);
+		res = outputs_load_preset(&request->service->outputs, request->target,
+		                          list->entries[at].name, &request->fault);
 	}
 	return res < 0 ? res : sd_bus_message_append(request->reply, "s", list->entries[at].name);
 }
@@ -105,6 +99,7 @@ static int cycle_presets(struct request *request, bool forward)
 	if ((res = request_need_velour(request)) < 0 ||
 	    (res = preset_list(&list, &request->fault)) < 0)
 		return res;
+	history_label(&request->service->history, true, "preset %s", forward ? "next" : "prev");
 	res = step_through(request, &list, forward);
 	preset_list_free(&list);
 	return res;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stddef.h>
 
+#include "base/text.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/bus/members.h"
 #include "ctl/daemon/bus/request.h"
@@ -11,6 +12,7 @@
 
 struct status {
 	char server[NAME_BYTES], engine[NAME_BYTES], flow[NAME_BYTES], preset[NAME_BYTES];
+	char correction[NAME_BYTES], response[VELOUR_PATH_BYTES];
 	struct device device;
 	struct fault problem;
 	int up, enabled, modified; /* D-Bus booleans */
@@ -37,6 +39,8 @@ struct announced {
 	X("Modified", "b", modified)                                                               \
 	X("Device", "s", device.id)                                                                \
 	X("DeviceDescription", "s", device.description)                                            \
+	X("Correction", "s", correction)                                                           \
+	X("Response", "s", response)                                                               \
 	X("Rate", "u", rate)                                                                       \
 	X("Latency", "d", latency_msec)                                                            \
 	X("Problem", "s", problem)                                                                 \
@@ -74,7 +78,7 @@ static int get_field(UNUSED sd_bus *bus, const char *path, UNUSED const char *in
 		if (!same(fields[i].name, name))
 			continue;
 		if (fields[i].type[0] == 'a')
-			return append_values(reply, status->values);
+			return append_values_in_use(reply, status->values);
 		return sd_bus_message_append_basic(reply, fields[i].type[0],
 		                                   (const char *)status + fields[i].offset);
 	}
@@ -114,15 +118,20 @@ static void describe_settings(const struct output *output, struct status *status
 {
 	uint32_t rate = output->view.rate;
 
-	memcpy(status->values, output->values, sizeof(status->values));
+	memcpy(status->values, output->sound.values, sizeof(status->values));
 	COPY_TEXT(status->preset, output->preset_name);
-	status->enabled = output->values[VELOUR_ENABLED] != 0;
-	status->modified = status->preset[0] && !preset_matches(&output->preset, output->values);
+	status->enabled = output->sound.values[VELOUR_ENABLED] != 0;
+	status->modified = output_is_modified(output);
+	COPY_TEXT(status->response, output->sound.files.path[VELOUR_ASSET_IR]);
+	text_clean(status->response);
+	if (!status->problem.text[0] && output->view.engine &&
+	    (status->response[0] || output->sound.files.path[VELOUR_ASSET_CORRECTION_IR][0]))
+		engine_check_convolver(output->view.engine, &status->problem);
 	status->rate = rate;
 	/* To a hundredth of a millisecond. */
 	if (rate > 0)
 		status->latency_msec =
-			round(1e5 * velour_latency_at(rate, output->values) / rate) / 100;
+			round(1e5 * velour_latency_at(rate, output->sound.values) / rate) / 100;
 }
 
 /* Text is padded with zeros, so that fields can be compared as bytes. */
@@ -144,6 +153,7 @@ static void describe(const struct service *service, const struct output *output,
 	                                                                       : view->flow));
 	COPY_TEXT(status->device.id, view->device.id);
 	COPY_TEXT(status->device.description, view->device.description);
+	describe_correction(&service->state, view->device.id, status->correction);
 	COPY_TEXT(status->problem.text, worst_problem(service, output)->text);
 	if (service_need_velour(service, output, &ignored) >= 0)
 		describe_settings(output, status);

@@ -2,9 +2,6 @@
 /* A call returns once what it asked for is true, without holding up any other. */
 #include "ctl/daemon/bus/request.h"
 
-#include <math.h>
-
-#include "base/number.h"
 #include "ctl/common/util.h"
 
 /* Well within the 25 s after which D-Bus clients give up. */
@@ -75,6 +72,7 @@ int request_serve(sd_bus_message *call, struct interface *interface, sd_bus_erro
 
 	if (res >= 0)
 		res = method(&request);
+	history_record(&interface->service->history);
 	if (res < 0)
 		return error_from_fault(error, res, &request.fault);
 	return waiter_add(interface, call, reply, request.goal);
@@ -86,15 +84,16 @@ int request_need_velour(struct request *request)
 	return service_need_velour(request->service, request->target.output, &request->fault);
 }
 
-int append_values(sd_bus_message *message, const float values[VELOUR_N_PARAMS])
+int request_apply_state(struct request *request)
 {
-	int res = sd_bus_message_open_container(message, 'a', "{sd}");
+	struct service *service = request->service;
 
-	for (int id = 0; res >= 0 && id < VELOUR_N_PARAMS; id++)
-		if (!isnan(values[id]))
-			res = sd_bus_message_append(message, "{sd}", velour_params[id].key,
-			                            number_widen(values[id]));
-	return res < 0 ? res : sd_bus_message_close_container(message);
+	service->context.state_changed(service);
+
+	int res = outputs_reload(&service->outputs, &request->fault);
+
+	request->goal = service->host ? GOAL_APPLIED : GOAL_NONE;
+	return res < 0 ? res : store_save_now(&service->store, &request->fault);
 }
 
 static void answer(const struct waiter *waiter, int result, const struct fault *fault)

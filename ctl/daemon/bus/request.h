@@ -4,6 +4,7 @@
 
 #include <errno.h>
 
+#include "ctl/common/values.h"
 #include "ctl/daemon/bus/interface.h"
 
 struct request {
@@ -13,6 +14,7 @@ struct request {
 	sd_bus_message *call;
 	sd_bus_message *reply; /* for the method to append its results to */
 	enum goal goal;        /* when that is sent */
+	bool is_step;          /* as a held key would send */
 	struct fault fault;    /* may stay empty, if the errno says it all */
 };
 
@@ -25,12 +27,17 @@ int request_serve(sd_bus_message *call, struct interface *interface, sd_bus_erro
 /* For a method that changes values: they need a Velour, and are in force before the reply. */
 int request_need_velour(struct request *request);
 
+/* For a method that has edited the state: brings every device up to date with it, and saves it. */
+int request_apply_state(struct request *request);
+
+/* Reads a device's name, and gives its id. "" stands for the object's own device. */
+int request_read_device(struct request *request, const char **id);
+/* Reads a{sd}. The keys that it lacks are NAN. */
+int request_read_numbers(struct request *request, float values[VELOUR_N_PARAMS]);
+
 /* Sends the replies whose goals have been reached, or won't be. */
 void waiters_answer(struct interface *interface);
 void waiters_free(struct interface *interface);
-
-/* Appends those that are not NAN, as a{sd}. */
-int append_values(sd_bus_message *message, const float values[VELOUR_N_PARAMS]);
 
 /* Defines `name`, for a vtable. The body that follows sees `request`. */
 #define METHOD(name)                                                                               \

@@ -47,7 +47,7 @@ static const char shared_props[] = "media.name = \"Velour effects\"\n"
 struct writer {
 	FILE *stream;
 	const struct recipe *recipe;
-	const float *values;
+	const struct sound *sound;
 	struct ladspa_wiring wiring;
 	uint32_t order[MAX_PORTS]; /* the device's channel for each of the instance's */
 };
@@ -98,12 +98,20 @@ static void put_controls(const struct writer *writer)
 
 	fputs("control = {\n", writer->stream);
 	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		if (writer->values[id] != velour_params[id].def)
+		if (writer->sound->values[id] != velour_params[id].def)
 			fprintf(writer->stream, "%s = %s\n", velour_params[id].key,
-			        number_format(writer->values[id]).text);
+			        number_format(writer->sound->values[id]).text);
 	for (int i = 0; label && label->has_positions && i < LADSPA_MAX_CHANNELS; i++)
 		fprintf(writer->stream, "%s = %s\n", ladspa_position_controls[i],
 		        number_format(writer->wiring.position[i]).text);
+	fputs("}\n", writer->stream);
+}
+
+static void put_files(const struct writer *writer)
+{
+	fputs("files = {\n", writer->stream);
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		put_member(writer, velour_assets[id].key, writer->sound->files.path[id]);
 	fputs("}\n", writer->stream);
 }
 
@@ -204,16 +212,18 @@ static void put_module(const struct writer *writer, const struct tree *module)
 	fputs("{\n", writer->stream);
 	put_member(writer, "name", tree_text(module, "name"));
 	fputs("args = {\n", writer->stream);
-#define OUR_KEYS TARGET_KEYS, "control", "filter.graph", "capture.props", "playback.props"
+#define OUR_KEYS TARGET_KEYS, "control", "files", "filter.graph", "capture.props", "playback.props"
 	copy_members(writer, args, as_is ? KEYS(OUR_KEYS) : KEYS(OUR_KEYS, LAYOUT_KEYS));
 #undef OUR_KEYS
 	if (!as_is || !(tree_find(args, "audio.position") ||
 	                tree_find(tree_find(args, "capture.props"), "audio.position")))
 		put_layout(writer);
-	if (recipe->graph == GRAPH_NATIVE)
+	if (recipe->graph == GRAPH_NATIVE) {
 		put_controls(writer);
-	else
+		put_files(writer);
+	} else {
 		put_graph(writer, tree_find(args, "filter.graph"));
+	}
 	put_stream(writer, args, "capture.props", name.text, sink_props);
 	put_stream(writer, args, "playback.props", path_of("%s.output", name.text).text,
 	           output_props);
@@ -250,12 +260,12 @@ static void wire(struct writer *writer)
 		ladspa_wire(&writer->wiring, names, recipe->layout.count);
 }
 
-char *recipe_format(const struct recipe *recipe, const float values[VELOUR_N_PARAMS])
+char *recipe_format(const struct recipe *recipe, const struct sound *sound)
 {
 	const struct tree *root = recipe->config->root, *velour = config_find_module(root);
 	char *text = NULL;
 	size_t size;
-	struct writer writer = { must(open_memstream(&text, &size)), recipe, values, { 0 }, { 0 } };
+	struct writer writer = { must(open_memstream(&text, &size)), recipe, sound, { 0 }, { 0 } };
 
 	wire(&writer);
 	fputs("# Written by velourd for one device. To change it, run `velourctl edit`.\n",

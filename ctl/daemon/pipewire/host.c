@@ -158,7 +158,10 @@ static void look_at_velour(const struct pipewire *self, const struct node *devic
 	view->engine = same(node_get(sink, "velour.engine"), ENGINE_NATIVE) ? ENGINE_NATIVE
 	                                                                    : ENGINE_FILTER_CHAIN;
 	view->is_foreign = !sink_is_instance(sink);
-	memcpy(view->values, sink->controls->values, sizeof(view->values));
+	view->sound = sink->controls->sound;
+	if (!view->problem.text[0] && sink->controls->problem.text[0])
+		fault_set(&view->problem, 0, "playing without an impulse response: %s",
+		          sink->controls->problem.text);
 	view->rate = find_rate(sink, device);
 	view->flow = idle_flow(self, sink, device);
 }
@@ -194,26 +197,28 @@ static void host_look(struct host *host, struct view *view)
 		struct device_view *added = view_add(view, &device);
 
 		added->is_default = sink == default_device;
+		added->volume_db = sink->volume_known ? roundf(200 * log10f(sink->volume)) / 10 : 0;
 		look_at_velour(self, sink, added);
 	}
 	flow_complete(view, graph, &host->context->state->apps);
 }
 
-static void write_controls(struct pipewire *self, struct node *sink, const float *values)
+static void write_controls(struct pipewire *self, struct node *sink, const float *values,
+                           const struct velour_files *files)
 {
-	registry_set_controls(&self->registry, sink, values);
+	registry_set_controls(&self->registry, sink, values, files);
 	if (sink->written_cpu_nsec == 0)
 		sink->written_cpu_nsec = process_cpu_nsec(node_pid(sink));
 }
 
 static int host_write(struct host *host, const char *node, const float values[VELOUR_N_PARAMS],
-                      UNUSED struct fault *fault)
+                      const struct velour_files *files, UNUSED struct fault *fault)
 {
 	struct node *sink = velour_of(from_host(host), node);
 
 	/* If it has just gone, the next one starts with the new values. */
 	if (sink && sink->controls)
-		write_controls(from_host(host), sink, values);
+		write_controls(from_host(host), sink, values, files);
 	if (!timer_running(&from_host(host)->answer))
 		timer_start(&from_host(host)->answer, ANSWER_MSEC);
 	return 0;
@@ -240,7 +245,7 @@ static void bypass_foreign(struct pipewire *self, struct node *foreign)
 
 	values_clear(values);
 	values[VELOUR_ENABLED] = 0;
-	write_controls(self, foreign, values);
+	write_controls(self, foreign, values, NULL);
 	self->bypassed = true;
 	if (runtime_write(RUNTIME_BYPASSED, "", &fault) < 0)
 		log_fault(&fault);
@@ -444,6 +449,7 @@ struct host *pipewire_host_new(const struct context *context)
 		.added = on_added,
 		.lost = on_lost,
 		.meters = on_meters,
+		.follows_devices = true,
 	};
 	struct pipewire *self = must(calloc(1, sizeof(*self)));
 

@@ -104,9 +104,9 @@ static void count_failure(struct instance *instance, const char *what)
 	log_fault(&instance->problem);
 }
 
-static void start(struct instance *instance, const struct recipe *recipe, const float *values)
+static void start(struct instance *instance, const struct recipe *recipe, const struct sound *sound)
 {
-	AUTO_FREE char *text = recipe_format(recipe, values);
+	AUTO_FREE char *text = recipe_format(recipe, sound);
 	struct path name = config_name(instance), path = runtime_path(name.text);
 	struct path library =
 		engine_library(recipe->graph == GRAPH_NATIVE ? ENGINE_NATIVE : ENGINE_FILTER_CHAIN);
@@ -143,7 +143,8 @@ static bool is_at_full_volume(const struct node *node)
 }
 
 /* The values may have changed since its config was written. */
-static bool make_ready(struct registry *registry, const struct node *sink, const float *values)
+static bool make_ready(struct registry *registry, const struct node *sink,
+                       const struct sound *sound)
 {
 	const struct node *output = filter_member(sink, NODE_PLAYBACK);
 	float changes[VELOUR_N_PARAMS];
@@ -154,19 +155,22 @@ static bool make_ready(struct registry *registry, const struct node *sink, const
 	    node_count_ports(output, SPA_DIRECTION_OUTPUT) == 0)
 		return false;
 	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
-		changes[id] = values[id] == sink->controls->values[id] ? NAN : values[id];
+		changes[id] = sound->values[id] == sink->controls->sound.values[id]
+		                      ? NAN
+		                      : sound->values[id];
 		any |= !isnan(changes[id]);
 	}
 	if (any)
-		registry_set_controls(registry, sink, changes);
+		registry_set_controls(registry, sink, changes, NULL);
 	return true;
 }
 
-static void watch_start(struct instances *instances, struct instance *instance, const float *values)
+static void watch_start(struct instances *instances, struct instance *instance,
+                        const struct sound *sound)
 {
 	const struct node *sink = starting_sink(&instances->registry->graph, instance);
 
-	if (sink && make_ready(instances->registry, sink, values)) {
+	if (sink && make_ready(instances->registry, sink, sound)) {
 		log_debug("assign %s to %s", sink->name, instance->device);
 		instance->sink = sink->object.serial;
 		child_release(&instance->starting);
@@ -179,7 +183,7 @@ static void watch_start(struct instances *instances, struct instance *instance, 
 
 /* Returns whether the device has the instance that the recipe asks for, or never will. */
 static bool run_recipe(struct instances *instances, struct instance *instance,
-                       const struct recipe *recipe, const float *values)
+                       const struct recipe *recipe, const struct sound *sound)
 {
 	const struct node *sink = instances_sink(instances, instance->device);
 
@@ -196,7 +200,7 @@ static bool run_recipe(struct instances *instances, struct instance *instance,
 		count_failure(instance, "has stopped");
 	}
 	if (instance->starting.pid)
-		watch_start(instances, instance, values);
+		watch_start(instances, instance, sound);
 	sink = instances_sink(instances, instance->device);
 	if (sink && recipe_of(sink) == recipe->fingerprint)
 		return true;
@@ -205,7 +209,7 @@ static bool run_recipe(struct instances *instances, struct instance *instance,
 
 	if (!instance->starting.pid && instance->failures < MAX_FAILURES &&
 	    !within(instances, instance->retry_usec, pause_msec))
-		start(instance, recipe, values);
+		start(instance, recipe, sound);
 	if (instance->starting.pid)
 		within(instances, instance->started_usec, START_MSEC);
 	return instance->failures >= MAX_FAILURES;
@@ -266,7 +270,7 @@ static void reconcile_device(struct instances *instances, struct node *device,
 	}
 	instance->aside = false;
 	progress->settled &= run_recipe(instances, instance, &recipe,
-	                                desired->values_for(desired->data, device->name));
+	                                desired->sound_for(desired->data, device->name));
 	if (instance->failures >= MAX_FAILURES) {
 		progress->failure = instance->problem;
 		progress->config_failed |= instance->sink != 0;

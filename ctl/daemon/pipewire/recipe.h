@@ -34,4 +34,4 @@ bool config_is_mono(const struct config *config);
 int recipe_complete(struct recipe *recipe, struct fault *fault);
 
 /* The text for `pipewire -c`, for the caller to free. */
-char *recipe_format(const struct recipe *recipe, const float values[VELOUR_N_PARAMS]);
+char *recipe_format(const struct recipe *recipe, const struct sound *sound);

@@ -162,7 +162,8 @@ static void host_look(struct host *host, struct view *view)
 		return;
 	snprintf(device->instance, sizeof(device->instance), "%u/%u", self->cookie,
 	         place.sink->index);
-	memcpy(device->values, self->values, sizeof(device->values));
+	memcpy(device->sound.values, self->values, sizeof(self->values));
+	device->volume_db = place.device->volume_db;
 	device->engine = ENGINE_LADSPA_SINK;
 	device->rate = place.sink->rate;
 	device->flow = find_flow(self, &place);
@@ -330,13 +331,15 @@ static void host_reconcile(struct host *host, const struct desired *desired,
 	if (place.sink)
 		route(self, &place);
 	else if (fits(place.device))
-		load(self, place.device, desired->values_for(desired->data, place.device->name));
+		load(self, place.device,
+		     desired->sound_for(desired->data, place.device->name)->values);
 	else
 		progress->settled = true;
 }
 
 static int host_write(struct host *host, UNUSED const char *node,
-                      const float values[VELOUR_N_PARAMS], struct fault *fault)
+                      const float values[VELOUR_N_PARAMS], UNUSED const struct velour_files *files,
+                      struct fault *fault)
 {
 	struct pulse *self = from_host(host);
 	float all[VELOUR_N_PARAMS];

@@ -4,8 +4,6 @@
 
 #include "ctl/daemon/pulse/registry.h"
 
-#define PULSE_SINK_NAME "velour"
-
 /* The channels that Velour's sink needs in front of this device. */
 pa_channel_map ladspa_channels(const pa_channel_map *device);
 

@@ -14,6 +14,7 @@ struct pulse_sink {
 	struct device device;
 	pa_channel_map map;
 	uint32_t rate;
+	float volume_db;
 	int rank; /* without a pick, the sink of highest rank is the default */
 	bool is_velour, mute;
 };

@@ -1,1 +1,1 @@
-# The device's correction runs the code of ../eq on rows of its own.
+# The device's correction runs the code of ../eq and ../ir on rows of its own.

@@ -21,6 +21,8 @@ struct limiter {
 	struct delay audio[VELOUR_MAX_CHANNELS];
 	/* The highest ceiling that the audio in the delay may have been limited to. */
 	struct hold ceiling;
+	float trim_target;
+	struct ramp trim; /* output.gain */
 	float least_gain; /* since the meters were read */
 };
 
@@ -41,7 +43,8 @@ static void init(void *state, const struct setup *setup, struct pool *pool)
 
 static bool wanted(const struct controls *controls)
 {
-	return is_on(controls->value, VELOUR_LIMITER_ALWAYS);
+	return is_on(controls->value, VELOUR_LIMITER_ALWAYS) ||
+	       controls->value[VELOUR_OUTPUT_GAIN] != 0;
 }
 
 static uint32_t latency(uint32_t rate, const struct controls *controls)
@@ -59,6 +62,7 @@ static void clear(void *state, enum depth depth)
 	(void)depth;
 	lookahead_clear(&limiter->gain);
 	hold_clear(&limiter->ceiling);
+	ramp_jump(&limiter->trim, 1);
 	for (size_t c = 0; c < limiter->channels; c++)
 		delay_clear(&limiter->audio[c]);
 }
@@ -68,6 +72,9 @@ static bool advance(void *state, const struct tick *tick)
 	struct limiter *limiter = state;
 	struct curve ceiling = tick->ceiling.curve;
 
+	if (tick->changed)
+		limiter->trim_target = db_to_gain(tick->value[VELOUR_OUTPUT_GAIN]);
+	ramp_advance(&limiter->trim, limiter->trim_target, tick->smoothing);
 	lookahead_advance(&limiter->gain);
 	hold_add(&limiter->ceiling,
 	         larger(ceiling.start, larger(ceiling.point[0], ceiling.point[1])));
@@ -141,6 +148,8 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 			apply(now[c], reduced ? gain.instant : NULL, ceiling, early);
 			curve_crossfade(tick->lookahead.curve, early, bus->ch[c]);
 		}
+		if (!ramp_rests_at(&limiter->trim, 1))
+			curve_scale(limiter->trim.curve, bus->ch[c], bus->ch[c]);
 	}
 }
 

@@ -7,6 +7,8 @@
  */
 #include "dsp/stages/suppress/convolver.h"
 
+#include "dsp/base/direct.h"
+
 #define FRONT_ZEROS (POOL_ALIGNMENT / sizeof(float))
 
 INLINE struct split spectrum_in(float *spectra, size_t bins, size_t index)
@@ -178,37 +180,13 @@ void fir_advance(struct fir *fir, const struct convolver *convolver)
 	}
 }
 
-/* Taps a GROUP apart use the same shifted inputs, so each of those is loaded once. */
-INLINE void render_head(const float *head, const float *in, const float *tail, float *out)
-{
-	vec sum[TICK / LANES];
-
-	UNROLL
-	for_each_vec(i)
-		sum[i / LANES] = load(tail + i);
-	for (size_t shift = 0; shift < GROUP; shift++) {
-		UNROLL
-		for_each_vec(from) {
-			vec x = load(in + from - shift);
-
-			UNROLL
-			for (size_t lag = 0; lag < TICK; lag += GROUP)
-				if (from + lag < TICK)
-					sum[(from + lag) / LANES] += x * head[lag + shift];
-		}
-	}
-	UNROLL
-	for_each_vec(i)
-		store(out + i, sum[i / LANES]);
-}
-
 void fir_render(const struct fir *fir, const struct convolver *convolver, struct stereo *out)
 {
 	struct split in = convolver->tier[0].input, tail = fir->tier[0].tail;
 
 	for (size_t c = 0; c < 2; c++)
-		render_head(fir->head[0], c == 0 ? in.re : in.im,
-		            (c == 0 ? tail.re : tail.im) + TICK, out->ch[c]);
+		convolve_tick(fir->head[0], c == 0 ? in.re : in.im,
+		              (c == 0 ? tail.re : tail.im) + TICK, out->ch[c]);
 }
 
 void fir_render_two(const struct fir *fir, const struct convolver *convolver, struct stereo *out)
@@ -216,6 +194,6 @@ void fir_render_two(const struct fir *fir, const struct convolver *convolver, st
 	struct split tail = fir->tier[0].tail;
 
 	for (size_t i = 0; i < 2; i++)
-		render_head(fir->head[i], convolver->tier[0].input.re,
-		            (i == 0 ? tail.re : tail.im) + TICK, out->ch[i]);
+		convolve_tick(fir->head[i], convolver->tier[0].input.re,
+		              (i == 0 ? tail.re : tail.im) + TICK, out->ch[i]);
 }

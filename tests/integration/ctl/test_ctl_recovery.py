@@ -152,8 +152,8 @@ def test_a_damaged_state_file_is_set_aside(pipewire, ctl):
     ctl("up")
     ctl("set", "bass.gain", "3")
     ctl("down")
-    assert sorted("bass.gain" in file.read_text() for file in ctl.state_file.parent.iterdir()) == [
-        False, True]
+    files = ctl.state_file.parent.glob("state.json*")
+    assert sorted("bass.gain" in file.read_text() for file in files) == [False, True]
 
 
 def test_a_save_that_fails_is_reported(pipewire, ctl):

@@ -151,7 +151,7 @@ def test_bad_input_gets_one_line_and_changes_nothing(ctl):
         (["status", "--jsn"], "--json"),
         (["toggle", "--json"], "usage"),
         (["up", "--engine", "steam"], "native"),
-        (["preset", "load", "../../etc/passwd"], "name"),
+        (["preset", "load", "gone/mine.ini"], "cannot read"),
         (["preset", "save", "a/b"], "name"),
         (["preset", "load", "hal"], "hall"),
         (["preset", "lode", "hall"], "load"),

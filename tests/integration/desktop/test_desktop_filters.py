@@ -6,7 +6,7 @@ import pytest
 
 import software
 from easy_effects import SINK, EasyEffects
-from harness import play, wait_for
+from harness import easy_effects, play
 from probe import DRY, MARK_DB, SILENT, WET, Probe, tone, volume_db
 from software import EQ_DB
 from user import choose, press_mute, press_volume
@@ -176,12 +176,7 @@ def test_a_device_that_is_itself_a_filter_gets_the_effects(pipewire, velour, spe
 @pytest.fixture(params=["stand-in", "real"])
 def start_easy_effects(request, pipewire):
     def start_real():
-        display = pipewire.spawn("Xvfb", "-displayfd", 1, "-nolisten", "tcp")
-        number = wait_for(lambda: [line for line in pipewire.log(display).splitlines()
-                                   if line.isdigit()], "a display")[0]
-        pipewire.spawn("easyeffects", "--gapplication-service", env={
-            "DISPLAY": f":{number}", "GSETTINGS_BACKEND": "memory", "GSK_RENDERER": "cairo",
-            "GTK_A11Y": "none"})
+        easy_effects.start_easy_effects(pipewire)
         pipewire.wait_for_link("app", SINK)
 
     if request.param == "real" and not (shutil.which("easyeffects") and shutil.which("Xvfb")):

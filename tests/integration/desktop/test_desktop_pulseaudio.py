@@ -6,12 +6,14 @@ import signal
 import subprocess
 
 import pytest
+import soundfile
 
 import software
 from ctl.driver import BUS
 from ctl.pulse import PulseAudio
 from harness import BUILD, PipeWire, wait_for
 from probe import DRY, SILENT, WET, Probe, tone, volume_db
+from terminal import terminal
 from user import Velour, press_mute, press_volume
 
 pytestmark = pytest.mark.skipif(not shutil.which("pulseaudio"), reason="needs PulseAudio")
@@ -114,3 +116,27 @@ def test_the_keys_and_down_work_without_the_service(pulse, velour, speakers, how
     press_mute(pulse, False, "pactl")
     speakers.expect(DRY + higher)
     assert list(pulse.sinks()) == ["speakers"]
+
+
+def test_a_correction_works_and_an_impulse_response_says_what_it_needs(pulse, velour, speakers):
+    file = pulse.write("eq.txt", "Preamp: -2 dB\nFilter: ON PK Fc 1000 Hz Gain -4 dB Q 2")
+    velour("up")
+    velour("eq", "import", file)
+    speakers.expect(WET - 6)
+    velour("down")
+    velour("up")
+    speakers.expect(WET - 6)
+    soundfile.write(pulse.dir / "room.wav", [0.5, 0.1], 48000)
+    assert "PipeWire" in velour.error(3, "ir", "load", "room.wav")
+    velour("on", "loudness")
+    press_volume(pulse, "20%", "pactl")
+    wait_for(lambda: abs(float(velour("get", "loudness.volume")) - FIFTH) < 0.1, "the volume")
+
+
+def test_compare_turns_the_louder_sound_down(velour, speakers):
+    velour("up")
+    speakers.expect(WET)
+    with terminal(velour, "compare") as screen:
+        screen.press(" ", until="B: the plain sound, turned down by 10.0 dB")
+        speakers.expect(WET)
+        screen.quit()

@@ -238,8 +238,9 @@ static void an_export_reads_back_exactly(void **state)
 	check_edited(native, "control = { bass.gain = 6 }", block);
 	free(block);
 	assert_int_equal(report.n_findings, 0);
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		assert_true(velour_params[id].flags & VELOUR_UNSAVED
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		assert_true(velour_params[id].flags & VELOUR_UNSAVED ||
+		                            velour_param_is_unused(id, values[id])
 		                    ? isnan(report.values[id])
 		                    : report.values[id] == values[id]);
 }

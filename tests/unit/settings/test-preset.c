@@ -79,7 +79,9 @@ static void a_saved_preset_brings_back_all_but_the_keys_of_the_moment(void **sta
 		saved[id] = velour_param_clamp(id, velour_params[id].max / 1.7f);
 		values[id] = -99;
 	}
-	assert_int_equal(preset_save("My caf\u00e9; #1", saved, &fault), 0);
+	preset = (struct preset){ 0 };
+	memcpy(preset.values, saved, sizeof(saved));
+	assert_int_equal(preset_save("My caf\u00e9; #1", &preset, &fault), 0);
 	assert_int_equal(preset_load("My caf\u00e9; #1", &preset, &fault), 0);
 	assert_false(preset_matches(&preset, values));
 	preset_apply(&preset, values);
@@ -101,7 +103,9 @@ static void saving_again_keeps_the_description(void **state)
 	(void)state;
 	velour_param_defaults(values);
 	put_file(FOLDER "mine.ini", "description = Take #2, for the car\nbass.gain = 9\n");
-	assert_int_equal(preset_save("mine", values, &fault), 0);
+	preset = (struct preset){ 0 };
+	memcpy(preset.values, values, sizeof(values));
+	assert_int_equal(preset_save("mine", &preset, &fault), 0);
 	assert_int_equal(preset_load("mine", &preset, &fault), 0);
 	assert_string_equal(preset.description, "Take #2, for the car");
 	assert_true(preset_matches(&preset, values));
@@ -126,8 +130,9 @@ static void the_users_preset_hides_the_shipped_one_until_it_is_deleted(void **st
 
 static void the_list_is_sorted_and_all_of_it_loads(void **state)
 {
-	static const char *const names[] = { "aaa",   "bass",  "default", "game",  "hall", "laptop",
-		                             "movie", "music", "smooth",  "voice", "wide" };
+	static const char *const names[] = { "aaa",   "bass",       "default", "even",  "game",
+		                             "hall",  "headphones", "laptop",  "movie", "music",
+		                             "night", "smooth",     "voice",   "wide" };
 	struct preset_list list;
 
 	(void)state;
@@ -162,13 +167,12 @@ static void names_that_are_paths_are_refused(void **state)
 		"x.ini",
 		HUNDRED HUNDRED "1",
 	};
-	float values[VELOUR_N_PARAMS];
 
 	(void)state;
-	velour_param_defaults(values);
 	for (size_t i = 0; i < N_ITEMS(names); i++) {
-		assert_int_equal(preset_save(names[i], values, &fault), -EINVAL);
-		assert_int_equal(preset_load(names[i], &preset, &fault), -EINVAL);
+		assert_int_equal(preset_save(names[i], &preset, &fault), -EINVAL);
+		assert_int_equal(preset_load(names[i], &preset, &fault),
+		                 names[i][0] == '/' ? -ENOENT : -EINVAL);
 		assert_int_equal(preset_delete(names[i], &fault), -EINVAL);
 	}
 	assert_int_equal(count_files("."), 0);

@@ -84,7 +84,7 @@ static void bad_input_is_refused_with_its_cause(void **state)
 		{ "bass.gian", "6", -ENOENT, "the nearest is bass.gain" },
 		{ "bass_gain", "6", -ENOENT, "the nearest is bass.gain" },
 		{ "depth", "6", -ENOENT, "the nearest is suppress.depth" },
-		{ "room", "on", -ENOENT, "the nearest is room.enabled" },
+		{ "room", "on", -ENOENT, "the nearest is room.mix" },
 	};
 	struct change change;
 	struct fault fault;

@@ -2,7 +2,7 @@
 test('table',
   executable('test-table', 'test-table.c', 'probe.c', params_sources, core_sources, engine_sources, rig_sources,
     '../../../ladspa/labels.c',
-    '../../../settings/layers.c', '../../../spa-plugin/runner.c',
+    '../../../spa-plugin/runner.c',
     c_args: '-DVELOUR_TEST_STAGE="tests/unit/table/stage.def"',
     include_directories: top_inc,
     dependencies: [cmocka_dep, m_dep],

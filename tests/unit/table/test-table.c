@@ -5,7 +5,6 @@
 
 #include "dsp/engine_internal.h"
 #include "ladspa/labels.h"
-#include "settings/layers.h"
 #include "spa-plugin/runner.h"
 #include "tests/unit/dsp/rig.h"
 #include "tests/unit/table/probe.h"
@@ -146,40 +145,6 @@ TEST(a_row_in_an_early_stage_moves_no_port)
 	             velour_param_is_unused(VELOUR_BASS_GAIN, 5));
 }
 
-TEST(each_setting_comes_from_the_layer_of_its_scope)
-{
-	static const enum velour_param rows[VELOUR_N_SCOPES] = {
-		[VELOUR_SCOPE_GLOBAL] = VELOUR_ENABLED,
-		[VELOUR_SCOPE_PRESET] = VELOUR_BASS_GAIN,
-		[VELOUR_SCOPE_DEVICE] = VELOUR_PROBE_CORRECTION,
-		[VELOUR_SCOPE_RUNTIME] = VELOUR_ACTION_TRIGGER,
-	};
-	static const char *const paths[VELOUR_N_SCOPES] = { "global", "preset", "device",
-		                                            "runtime" };
-	struct layer config, layer[VELOUR_N_SCOPES], result;
-	struct layers layers = { .config = &config };
-
-	layer_clear(&config);
-	config.values[VELOUR_ROOM_MIX] = config.values[VELOUR_BASS_GAIN] = 7;
-	for (size_t scope = 0; scope < VELOUR_N_SCOPES; scope++) {
-		layer_clear(&layer[scope]);
-		layer[scope].assets[SCALE] = paths[scope];
-		for (size_t i = 0; i < COUNT(rows); i++)
-			layer[scope].values[rows[i]] = (float)scope / 4;
-		layers.scope[scope] = &layer[scope];
-	}
-	layers_compose(&layers, &result);
-	for (size_t scope = 0; scope < VELOUR_N_SCOPES; scope++)
-		assert_true(result.values[rows[scope]] == (float)scope / 4);
-	assert_true(result.values[VELOUR_ROOM_MIX] == 7 && result.values[VELOUR_ROOM_SIZE] == 25);
-	assert_string_equal(result.assets[SCALE], "device");
-
-	layers_compose(&(struct layers){ 0 }, &result);
-	assert_string_equal(result.assets[SCALE], "");
-	assert_true(layer_take(&result, VELOUR_SCOPE_DEVICE, &layer[VELOUR_SCOPE_DEVICE]));
-	assert_false(layer_take(&result, VELOUR_SCOPE_DEVICE, &layer[VELOUR_SCOPE_DEVICE]));
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -189,7 +154,6 @@ int main(void)
 		AT(a_stage_that_gives_nan_is_silenced_and_reset, 48000),
 		AT(assets_swap_in_with_no_click_and_outlast_a_change_of_rate, 48000),
 		AT(a_row_in_an_early_stage_moves_no_port, 48000),
-		AT(each_setting_comes_from_the_layer_of_its_scope, 48000),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

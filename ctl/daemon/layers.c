@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/daemon/layers.h"
+
+#include <math.h>
+
+#include "ctl/common/util.h"
+#include "settings/value.h"
+
+/* A rule whose preset can't be read counts as none, rather than as half of its settings. */
+static struct device_rule *rule_of(const struct outputs *outputs, const struct output *output)
+{
+	return output->problem.text[0]
+	               ? NULL
+	               : state_find_device(outputs->context->state, output->view.device.id);
+}
+
+static struct profile *profile_of(const struct outputs *outputs, struct target target,
+                                  enum velour_scope scope)
+{
+	struct state *state = outputs->context->state;
+	struct device_rule *rule = rule_of(outputs, target.output);
+	const char *device = target.output->view.device.id;
+
+	if (scope == VELOUR_SCOPE_DEVICE)
+		return &((struct correction *)must(state_add_correction(state, device)))->profile;
+	if (!rule && target.named)
+		rule = must(state_add_device(state, device));
+	return rule ? &rule->profile : &state->ordinary;
+}
+
+void layers_read_presets(const struct outputs *outputs, struct output *output)
+{
+	const struct state *state = outputs->context->state;
+	const struct device_rule *rule = state_find_device(state, output->view.device.id);
+	struct fault fault;
+
+	output->problem.text[0] = '\0';
+	output->has_bound = rule && rule->bound;
+	if (output->has_bound && preset_load(rule->bound, &output->bound, &fault) < 0) {
+		fault_set(&output->problem, 0, "this device's preset is not in use: %s",
+		          fault.text);
+		output->has_bound = false;
+		rule = NULL;
+	}
+
+	const char *name = or_else(rule ? or_else(rule->profile.preset, rule->bound) : NULL,
+	                           state->ordinary.preset);
+
+	COPY_TEXT(output->preset_name,
+	          name && preset_load(name, &output->preset, &fault) >= 0 ? name : NULL);
+}
+
+static void overlay(struct sound *sound, const struct profile *profile)
+{
+	values_overlay(sound->values, profile->values);
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		if (profile->files[id])
+			COPY_TEXT(sound->files.path[id], profile->files[id]);
+}
+
+void layers_compose(const struct outputs *outputs, const struct output *output, struct sound *sound)
+{
+	struct state *state = outputs->context->state;
+	const struct device_rule *rule = rule_of(outputs, output);
+	const struct correction *correction = state_find_correction(state, output->view.device.id);
+	float *values = sound->values;
+
+	velour_param_defaults(values);
+	sound->files =
+		output->view.is_foreign ? output->foreign_config.files : outputs->config_files;
+	if (output->view.is_foreign)
+		values_overlay(values, output->foreign_config.values);
+	else if (outputs->engine)
+		values_overlay(values, state_config(state, outputs->engine)->values);
+	overlay(sound, &state->ordinary);
+	if (output->has_bound) {
+		preset_apply(&output->bound, values);
+		preset_apply_files(&output->bound, &sound->files);
+	}
+	if (rule)
+		overlay(sound, &rule->profile);
+	if (correction)
+		overlay(sound, &correction->profile);
+	for (int id = 0; id < VELOUR_N_PARAMS; id++)
+		if (velour_params[id].flags & VELOUR_UNSAVED)
+			values[id] = output->sound.values[id];
+	/* On PulseAudio each change can click, so the volume is passed on only when it is of use.
+	 */
+	values[VELOUR_LOUDNESS_VOLUME] =
+		values[VELOUR_LOUDNESS_ENABLED] == 0
+			? 0
+			: velour_param_clamp(VELOUR_LOUDNESS_VOLUME, output->view.volume_db);
+}
+
+/* The master switch is one for all devices, unless one is named. */
+void layers_set_value(struct outputs *outputs, struct target target, enum velour_param id,
+                      float value)
+{
+	struct state *state = outputs->context->state;
+	enum velour_scope scope = velour_scope_of(velour_params[id].flags);
+
+	if (scope == VELOUR_SCOPE_RUNTIME) {
+		target.output->sound.values[id] = isnan(value) ? velour_params[id].def : value;
+		return;
+	}
+	if (scope == VELOUR_SCOPE_GLOBAL && !target.named) {
+		state->ordinary.values[id] = value;
+		for (size_t i = 0; i < state->n_devices; i++)
+			state->devices[i].profile.values[id] = NAN;
+	} else {
+		profile_of(outputs, target, scope)->values[id] = value;
+	}
+	outputs->context->state_changed(outputs->context->data);
+}
+
+void layers_set_file(struct outputs *outputs, struct target target, enum velour_asset_id id,
+                     const char *path)
+{
+	state_set_text(
+		&profile_of(outputs, target, velour_scope_of(velour_assets[id].flags))->files[id],
+		path);
+	outputs->context->state_changed(outputs->context->data);
+}
+
+void layers_set_preset_name(struct outputs *outputs, struct target target, const char *name)
+{
+	state_set_text(&profile_of(outputs, target, VELOUR_SCOPE_PRESET)->preset, name);
+	outputs->context->state_changed(outputs->context->data);
+}

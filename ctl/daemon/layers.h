@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Where a device's settings come from. From weakest to strongest: the table, the user's config, the
+ * ordinary saved values, the device's preset, and its own changes. Its correction stands apart.
+ */
+#pragma once
+
+#include "ctl/daemon/outputs.h"
+
+/* Reads the device's preset, and the one that was last loaded for it. */
+void layers_read_presets(const struct outputs *outputs, struct output *output);
+/* The keys of the moment keep what they have. */
+void layers_compose(const struct outputs *outputs, const struct output *output,
+                    struct sound *sound);
+
+/* Each saves a change in the layer where it belongs. NAN and NULL take a saved one away. */
+void layers_set_value(struct outputs *outputs, struct target target, enum velour_param id,
+                      float value);
+void layers_set_file(struct outputs *outputs, struct target target, enum velour_asset_id id,
+                     const char *path);
+void layers_set_preset_name(struct outputs *outputs, struct target target, const char *name);
