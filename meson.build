@@ -29,6 +29,7 @@ subdir('spa-plugin')
 subdir('ctl')
 subdir('render')
 subdir('bench')
+subdir('train')
 subdir('docs')
 subdir('tests')
 

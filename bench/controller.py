@@ -134,6 +134,22 @@ def report_recovery(server: PipeWire) -> None:
           f"{max(plain)} ms without effects")
 
 
+def report_one_time_commands(server: Sandbox) -> None:
+    bell = "Filter: ON PK Fc {} Hz Gain -1 dB Q 1\n"
+    curve = "; ".join(f"{hz:.0f} {np.sin(3 * np.log(hz)):.1f}" for hz in np.geomspace(20, 2e4, 127))
+    soundfile.write(server.dir / "room.wav", noise(1, -60), RATE)
+    theirs = {"plugins_order": ["exciter", "compressor", "autogain"],
+              "exciter": {}, "compressor": {}, "autogain": {}}
+    for verb, file in (
+        ("eq", server.write("64-bands.txt", "".join(map(bell.format, range(100, 6500, 100))))),
+        ("eq", server.write("graphic.txt", f"Preamp: 0\nGraphicEQ: {curve}")),
+        ("preset", server.write("theirs.json", json.dumps({"output": theirs}))),
+    ):
+        print(f"  {verb} import {file.name}: {ctl(server, verb, 'import', str(file)):.0f} ms")
+    print(f"  ir load, 1 s long: {ctl(server, 'ir', 'load', str(server.dir / 'room.wav')):.0f} ms")
+    print(f"  down: {ctl(server, 'down'):.0f} ms, up: {ctl(server, 'up'):.0f} ms")
+
+
 def measure_pipewire(engine: str) -> None:
     with running(PipeWire(), "--engine", engine) as server:
         print(f"PipeWire {'.'.join(map(str, server.version))}, {engine}")
@@ -145,6 +161,8 @@ def measure_pipewire(engine: str) -> None:
         ctl(server, "reset")
         report_idle(server)
         report_recovery(server)
+        if engine == "native":
+            report_one_time_commands(server)
 
 
 def await_rest(pids: list[int]) -> None:

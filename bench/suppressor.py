@@ -10,8 +10,10 @@ import numpy as np
 
 from measure import suppression
 from measure.plugin import Audio
-from measure.signals import pink, recordings
+from measure.signals import pink, recordings, sine
 from measure.suppression import FREQUENCIES, GAINS, mean_removed
+
+TONES = (440, 1000, 3217, 7919)
 
 
 def pair(first: float, second: float) -> str:
@@ -23,6 +25,7 @@ def score(clips: list[Audio], depth: float) -> dict[str, str]:
     in_noise = suppression.removals(pink(), settings)
     in_clips = [case for clip in clips for case in suppression.removals(clip, settings)]
     harms = [suppression.harm(clip, settings) for clip in clips]
+    thirds = [harm.worst_third for harm in harms]
     lost = [harm.loudness_lost for harm in harms]
     return {
         "Removed from pink noise, +12 / +18": pair(*(mean_removed(in_noise, g) for g in GAINS)),
@@ -34,7 +37,9 @@ def score(clips: list[Audio], depth: float) -> dict[str, str]:
             f"{np.mean([case.collateral for case in in_noise + in_clips]):.2f}",
         "Clean pink noise, worst third": f"{suppression.harm(pink(), settings).worst_third:.2f}",
         "Clean clips, LU lost, mean / worst": pair(float(np.mean(lost)), max(lost)),
-        "Clean clips, worst third, mean": f"{np.mean([harm.worst_third for harm in harms]):.2f}",
+        "Clean clips, worst third, mean / worst": pair(float(np.mean(thirds)), max(thirds)),
+        "A lone tone, LU lost":
+            f"{max(suppression.harm(sine(hz, 8), settings).loudness_lost for hz in TONES):z.2f}",
         "Clean clips, pumping, mean": f"{np.mean([harm.pumping for harm in harms]):.2f}",
         "Removed from a sweep, 0.5 / 2 octaves a second":
             pair(*(suppression.removed_from_sweep(settings, speed) for speed in (0.5, 2))),

@@ -214,6 +214,11 @@ struct velour_meters velour_resting_meters(void)
 	return meters;
 }
 
+void velour_know_resonances(struct velour *v, const float heights[VELOUR_N_CELLS])
+{
+	v->clock.chain.tick.known_resonances = heights;
+}
+
 float velour_cell_hz(uint32_t cell)
 {
 	return cell_to_hz((float)cell);

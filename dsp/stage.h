@@ -53,7 +53,8 @@ struct tick {
 	struct asset_view asset[VELOUR_ASSET_SLOTS];
 	/* In advance: the stage's own rows or assets have changed, or it has been cleared. */
 	bool changed;
-	float action; /* the action envelope: 1 unless effects wait for actions */
+	const float *known_resonances; /* the height of each of the suppressor's cells, or NULL */
+	float action;                  /* the action envelope: 1 unless effects wait for actions */
 	/* In the first advance after digital silence, how long the stages were stopped; else 0. */
 	float slept_seconds;
 	/* None when sound starts after silence, since there is nothing to fade from. */

@@ -33,6 +33,7 @@ struct instance {
 	struct channels channels;
 	struct velour *engine;
 	bool was_activated;  /* since the last block */
+	bool had_bands[2];   /* of each equaliser, in the last block */
 	double played_until; /* by the clock */
 	LADSPA_Data *data[MAX_PORTS];
 	const LADSPA_Data *row[VELOUR_N_PARAMS]; /* its port, or else its default */
@@ -124,8 +125,9 @@ static void connect_port(LADSPA_Handle handle, unsigned long port, LADSPA_Data *
 		self->row[id] = data ? data : &velour_params[id].def;
 }
 
-static void read_rows(struct instance *self, size_t from, size_t to)
+static inline void read_rows(struct instance *self, size_t from, size_t to)
 {
+#pragma GCC unroll 8
 	for (size_t id = from; id < to; id++)
 		self->values[id] = *self->row[id];
 }
@@ -134,12 +136,25 @@ static void read_rows(struct instance *self, size_t from, size_t to)
 static size_t read_bands(struct instance *self, enum eq_layer layer)
 {
 	size_t end = eq_band_row(layer, EQ_BANDS);
+	bool *had_bands = &self->had_bands[layer == EQ_OF_DEVICE];
+	uint32_t any = 0;
 
+#pragma GCC unroll 16
+	for (size_t band = 0; band < EQ_BANDS; band++) {
+		uint32_t bits;
+
+		memcpy(&bits, self->row[eq_band_row(layer, band)], sizeof(bits));
+		any |= bits;
+	}
+	if (any == 0 && !*had_bands)
+		return end;
+	*had_bands = false;
 	for (size_t id = eq_band_row(layer, 0); id < end; id += EQ_ROWS_PER_BAND) {
 		float type = *self->row[id];
 
 		if (__builtin_expect(type == 0 && self->values[id] == 0, true))
 			continue;
+		*had_bands = true;
 		self->values[id] = type;
 		read_rows(self, id + 1, id + EQ_ROWS_PER_BAND);
 	}

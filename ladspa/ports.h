@@ -10,10 +10,10 @@
 
 struct ports {
 	const struct ladspa_label *label;
+	const char *names[MAX_PORTS];
 	uint32_t count, first_side, first_control, first_position, latency;
 	int row[MAX_PORTS]; /* of the parameter table, or -1 */
 	LADSPA_PortDescriptor kinds[MAX_PORTS];
-	const char *names[MAX_PORTS];
 	LADSPA_PortRangeHint hints[MAX_PORTS];
 };
 

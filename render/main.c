@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "dsp/engine.h"
+#include "render/learn.h"
 #include "render/plot.h"
 #include "render/stream.h"
 
@@ -116,9 +118,15 @@ static int open_output(struct stream *stream, const struct options *options, str
 /* Both files are opened before the work starts, and neither appears before both are written. */
 static int render(const struct options *options, struct fault *fault)
 {
+	float resonances[VELOUR_N_CELLS];
 	struct stream stream;
-	int res = stream_open(&stream, options, fault);
+	int res = options->learn ? learn(options, resonances, fault) : 0;
 
+	if (res < 0)
+		return res;
+	res = stream_open(&stream, options, fault);
+	if (res == 0 && options->learn)
+		velour_know_resonances(stream.engine, resonances);
 	if (res == 0)
 		res = open_drafts(options, fault);
 	if (res == 0 && options->output)

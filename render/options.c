@@ -32,6 +32,7 @@ static const char usage[] =
 	"      --volume DB       the device's volume, for loudness.enabled\n"
 	"  -s, --set KEY=VALUE   change a key, such as suppress.depth=6dB; may be repeated\n"
 	"      --sidechain FILE  cut IN where FILE has its peaks\n"
+	"      --learn           read IN first, list its resonances, and cut them from the start\n"
 	"      --tail            let the room ring out past the end of IN\n"
 	"  -f, --format FORMAT   24 (the default), 16 or float\n"
 	"      --plot FILE.svg   draw the spectra and what the suppressor cut\n"
@@ -43,6 +44,7 @@ static const char usage[] =
 enum {
 	OPTION_SIDECHAIN = 256,
 	OPTION_TAIL,
+	OPTION_LEARN,
 	OPTION_EQ,
 	OPTION_IR,
 	OPTION_VOLUME,
@@ -57,6 +59,7 @@ static const struct option long_options[] = {
 	{ "eq", required_argument, NULL, OPTION_EQ },
 	{ "ir", required_argument, NULL, OPTION_IR },
 	{ "volume", required_argument, NULL, OPTION_VOLUME },
+	{ "learn", no_argument, NULL, OPTION_LEARN },
 	{ "tail", no_argument, NULL, OPTION_TAIL },
 	{ "format", required_argument, NULL, 'f' },
 	{ "plot", required_argument, NULL, OPTION_PLOT },
@@ -93,6 +96,9 @@ static int take_option(int option, const char *word, struct options *options, st
 		return 0;
 	case OPTION_VOLUME:
 		options->volume = optarg;
+		return 0;
+	case OPTION_LEARN:
+		options->learn = true;
 		return 0;
 	case OPTION_TAIL:
 		options->tail = true;

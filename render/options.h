@@ -17,7 +17,7 @@ struct options {
 	const char *preset, *eq, *ir, *volume;
 	const char *samples;
 	struct file_format format; /* of the output, if there is one */
-	bool tail;
+	bool tail, learn;
 	float base[VELOUR_N_PARAMS];   /* the preset, or the defaults */
 	float values[VELOUR_N_PARAMS]; /* with the changes */
 	struct velour_files files;

@@ -61,8 +61,8 @@ def process(
     for name, source in (("in", audio), ("out", None), ("side", side)):
         for channel, suffix in enumerate("lr"):
             if f"{name}_{suffix}" in index:
-                # The spare 10 ms flush the delay.
-                buffer = ports[f"{name}_{suffix}"] = np.zeros(frames + rate // 100, np.float32)
+                # The spare 50 ms flush the delay.
+                buffer = ports[f"{name}_{suffix}"] = np.zeros(frames + rate // 20, np.float32)
                 if source is not None:
                     buffer[:frames] = source[:, channel]
 

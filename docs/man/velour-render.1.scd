@@ -56,6 +56,10 @@ taken back, so check the exit status.
 	peaks. It is resampled to the rate of _in_. If it is shorter, silence
 	follows it.
 
+*--learn*
+	Read _in_ once beforehand, list its lasting resonances on standard error, and
+	cut them from the first sample. _in_ must be a file, and not a pipe.
+
 *--tail*
 	Go on past the end of _in_ until the room has rung out.
 

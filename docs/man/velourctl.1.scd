@@ -71,8 +71,8 @@ device, or on the one that *--device* _name_ gives. A change that is made with
 	until actions call them up.
 
 *meter*
-	Draw levels, gain reduction and the suppressor's cuts live. *--json* streams
-	them. It needs the native engine. q leaves it.
+	Draw levels, gain reduction and the suppressor's cuts live, and name the
+	resonances that it has found. *--json* streams the readings. It needs the native engine. q leaves it.
 
 # TUNING BY EAR
 

@@ -54,8 +54,8 @@ def test_the_latency_that_an_app_sees_is_the_measured_delay(pipewire):
     start(pipewire)
     play(pipewire, noise(60))
     pipewire.wait_for_link("app", "velour")
-    for enabled, frames in [(1, 96), (0, 0), (1, 96)]:
-        pipewire.set_controls({"enabled": enabled})
+    for enabled, phase, frames in [(1, 0, 96), (0, 0, 0), (1, 1, 608), (1, 0, 96)]:
+        pipewire.set_controls({"enabled": enabled, "suppress.phase": phase})
         wait_for(lambda: latency_seen_by(pipewire, "app") == frames, f"a report of {frames} frames")
         wait_for(lambda: measured_delay(pipewire) == frames, f"a delay of {frames} frames")
 

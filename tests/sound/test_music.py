@@ -51,7 +51,7 @@ def test_true_peaks_stay_at_the_ceiling(clips, rate):
 
 # Depth; then the most for: LU lost as a mean, LU lost by any clip, the mean of the worst third.
 @pytest.mark.parametrize("depth, mean_lost, worst_lost, third",
-                         [(0, 0.45, 1.2, 1.6), (6, 0.9, 3.3, 2.8), (12, 1.6, 6.5, 5)])
+                         [(0, 0.15, 0.9, 1.1), (6, 0.25, 1.5, 2.4), (12, 0.6, 3, 4)])
 def test_the_suppressor_leaves_clean_music_nearly_alone(clips, depth, mean_lost, worst_lost, third):
     harms = [suppression.harm(clip, {"suppress.depth": depth}) for clip in clips]
     assert np.mean([harm.loudness_lost for harm in harms]) <= mean_lost
@@ -59,7 +59,7 @@ def test_the_suppressor_leaves_clean_music_nearly_alone(clips, depth, mean_lost,
     assert np.mean([harm.worst_third for harm in harms]) <= third
 
 
-@pytest.mark.parametrize("depth, of_12, of_18", [(0, 1.7, 3.1), (6, 3, 5.5), (12, 5, 8.5)])
+@pytest.mark.parametrize("depth, of_12, of_18", [(0, 4.8, 8), (6, 6.3, 9.8), (12, 7.2, 10.8)])
 @pytest.mark.skipif(not FOLDER, reason="needs recordings: scripts/test --audio FOLDER")
 def test_the_suppressor_removes_resonances_from_recordings(depth, of_12, of_18):
     clips = recordings(Path(FOLDER)).values()

@@ -5,7 +5,7 @@ import pytest
 
 from measure import suppression
 from measure.levels import Spectrum
-from measure.signals import RATE, pink, resampled, resonate
+from measure.signals import RATE, pink, resampled, resonate, sine
 from measure.song import TONIC_HZ, song
 
 DEPTHS = [0, 6, 12]
@@ -88,3 +88,20 @@ def test_minutes_in_one_key_do_not_eat_the_tonic():
                 for each in output]
         assert lost[-1] <= lost[0] + 0.3
         assert lost[-1] <= 2
+
+
+@pytest.mark.parametrize("hz", [440, 1000, 3217, 7919])
+def test_a_lone_tone_is_left_alone(hz):
+    assert suppression.harm(sine(hz, 8), {}).loudness_lost <= 0.5
+
+
+@pytest.mark.parametrize("after", [song(8), pink(8, seed=4)], ids=["it-ends", "another-track"])
+def test_the_cut_is_let_go_within_seconds(after):
+    before = resonate(song(16), 2600, 18, 10)
+    output = suppression.suppress(np.concatenate([before, after]), {})
+
+    def cut(going_in, coming_out):
+        return Spectrum.of(going_in).around(2600, 10) - Spectrum.of(coming_out).around(2600, 10)
+
+    assert cut(before[-4 * RATE:], output[len(before) - 4 * RATE:len(before)]) > 6
+    assert cut(after[3 * RATE:], output[len(before) + 3 * RATE:]) < 1

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from scipy import signal
 
 from measure import suppression
 from measure.levels import db
+from measure.plugin import process
 from measure.signals import RATE, from_db, pink, resonate, sine
 from measure.suppression import settled
 
@@ -244,3 +246,19 @@ def test_a_bands_balance_shifts_it_to_one_channel(balance, chosen):
 def test_the_bands_filter_no_audio():
     output = run(NOISE, depth=0, highcut__enabled=1, highcut__frequency=5000, **band(gain=12))
     assert db(((output - NOISE) ** 2).sum() / (NOISE ** 2).sum()) < -45
+
+
+@pytest.mark.parametrize("oversample, delay", [(0, 512), (1, 1024), (2, 1024)])
+def test_linear_phase_is_the_same_cut_with_a_delay_that_it_reports(oversample, delay):
+    values = keys({"phase": 1, "oversample": oversample}) | {"bass.enabled": 0,
+                                                             "limiter.lookahead": 0}
+    audio = THREE_PEAKS / 16
+    late, aligned = process(audio, values), process(audio, values, aligned=True)
+    assert np.array_equal(late[delay:], aligned[:-delay])
+    minimum = run(audio, oversample=oversample)
+    for hz in SPREAD:
+        assert cut(audio, aligned, hz) == pytest.approx(cut(audio, minimum, hz), abs=0.5)
+    hz, cross = signal.csd(audio[RATE:, 0], aligned[RATE:, 0], RATE, nperseg=8192)
+    assert abs(np.angle(cross[(hz > 200) & (hz < 10000)])).max() < 0.15
+    dry = process(audio, values | {"suppress.mix": 0.001}, aligned=True)
+    assert np.allclose(dry, audio, rtol=0, atol=1e-6)

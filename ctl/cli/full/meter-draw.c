@@ -6,13 +6,14 @@
 #include "base/file.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/paths.h"
+#include "dsp/lasting.h"
 #include "spa-plugin/meters.h"
 
 #define MIN_COLUMNS 40
 #define MAX_COLUMNS 160
 #define MARGIN 14 /* for the labels */
 #define CURVE_ROWS 8
-#define ROWS_AROUND_CURVE 3
+#define ROWS_AROUND_CURVE 4
 #define DB_PER_ROW 3.0
 #define LEVEL_FLOOR_DB (-60.f)
 #define CURVE_HZ "suppress.hz"
@@ -110,6 +111,25 @@ static void draw_curve(FILE *out, json_object *readings, int width, int rows)
 	fputc('\n', out);
 }
 
+static void name_resonances(FILE *out, json_object *readings, int width)
+{
+	float db[VELOUR_N_CELLS], hz[VELOUR_N_CELLS];
+	struct resonance found[MAX_RESONANCES];
+
+	for (size_t cell = 0; cell < VELOUR_N_CELLS; cell++) {
+		db[cell] = (float)item(readings, "suppress.lasting", cell);
+		hz[cell] = (float)item(readings, CURVE_HZ, cell);
+	}
+
+	size_t count = resonances_list(db, hz, found);
+
+	fprintf(out, "%-*s%s", MARGIN, "resonances", count ? "" : "none");
+	for (size_t i = 0; i < count && width >= (int)strlen(", 10000 Hz +10 dB"); i++)
+		width -= fprintf(out, "%s%.0f Hz +%.0f dB", i ? ", " : "", (double)found[i].hz,
+		                 (double)found[i].db);
+	fputc('\n', out);
+}
+
 static bool is_off(const struct velour_meter_info *meter, const float values[VELOUR_N_PARAMS])
 {
 	int toggle = velour_param_find(
@@ -144,5 +164,6 @@ char *meter_draw(json_object *readings, const float values[VELOUR_N_PARAMS], int
 	rows -= draw_bars(out, velour_meter_table, readings, values, width);
 	fputc('\n', out);
 	draw_curve(out, readings, width, (int)fmin(fmax(rows - ROWS_AROUND_CURVE, 1), CURVE_ROWS));
+	name_resonances(out, readings, width);
 	return must(file_end_text(out, &text));
 }

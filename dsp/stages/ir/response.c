@@ -61,7 +61,6 @@ static void load_taps(struct response *self, const struct velour_clip *clip, flo
 		for (size_t tap = 0; tap < TICK; tap++)
 			self->head[path][tap] = clip_tap(clip, path, tap);
 	for (size_t s = 0; s < self->n_spans; s++)
-		/* NOLINTNEXTLINE(clang-analyzer-core.*): each span has a block */
 		span_load(&self->span[s], clip, span_end(s, clip), &self->state[0][s]);
 	self->fade_smoothing = smoothing_of(FADE_IN_SECONDS, rate);
 	self->length_ticks = (uint32_t)(clip->frames / TICK) + 2;
@@ -78,6 +77,7 @@ struct response *response_prepare(const struct setup *setup, const struct velour
 	self->channels = setup->channels;
 	self->pairs = setup->layout->pairs;
 	do {
+		/* NOLINTNEXTLINE(clang-analyzer-core.*): each span has a block */
 		span_init(&self->span[s], blocks[s], span_end(s, clip),
 		          clip->channels == MOST_PATHS ? MOST_PATHS : 2, pool);
 		for (size_t bus = 0; bus < count_buses(self); bus++)

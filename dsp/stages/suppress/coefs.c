@@ -9,13 +9,13 @@
 #define ATTACK_SECONDS 0.01f
 #define RELEASE_SECONDS 0.06f
 /* At every frequency. */
-#define SLOW_SECONDS 3.f
+#define SLOW_SECONDS 0.1f
+#define GATE_SECONDS 0.08f
 #define LOUDNESS_SECONDS 0.05f
 
 /* From the middle of a control to either end, in doublings of time. */
 #define CUT_OCTAVES 4.f
 #define FAST_OCTAVES 2.f
-#define SLOW_OCTAVES 2.f
 
 /* A control's effect at evenly spaced settings, joined by straight lines. */
 #define ALONG(points, position) along(points, sizeof(points) / sizeof((points)[0]), position)
@@ -24,19 +24,24 @@
 #define FIRST_OCTAVE_HZ 125.f
 #define N_OCTAVES 6.f
 static const float FAST_THRESHOLD[] = { 11.7f, 11.3f, 10.6f, 10, 10.9f, 11.7f, 12.5f };
-static const float SLOW_THRESHOLD[] = { 3.3f, 3.3f, 3.3f, 4.4f, 4.6f, 4.4f, 4.1f };
 
-/* Depth -18, -12, ... 18. The first two are added to the thresholds. */
+/* Depth -18, -12, ... 18. The first is added to the thresholds, and the next two are log odds. */
 static const float DEPTH_FAST[] = { 4, 3, 2, 1, 0, -2, -7 };
-static const float DEPTH_SLOW[] = { 3, 2.3f, 1.6f, 0.83f, 0, -1.85f, -3 };
+static const float DEPTH_SLOW[] = { 5, 4.5f, 4, 3.6f, 2.1f, 0.9f, -1 };
+static const float DEPTH_GATE[] = { 3, 2.3f, 1.6f, 1, 0, 0, 0 };
+/* The share of the fast path that the network cannot hold back, so that a whistle can be cut too.
+ */
+static const float DEPTH_UNGATED[] = { 0, 0, 0, 0, 0, 1, 1 };
 static const float DEPTH_SCALE[] = { 0, 0.35f, 0.7f, 1, 1, 1, 1.5f };
-static const float DEPTH_CAP[] = { 3, 6, 9, 12, 15, 18, DEEPEST_CUT_DB };
+static const float DEPTH_CAP[] = { 3, 6, 10, 15, 16.5f, 18, DEEPEST_CUT_DB };
 /* The reciprocal of the loudness that may be lost, so that the guard can fade away. */
 static const float DEPTH_GUARD[] = { 4, 3, 2, 1, 1.f / 3, 1.f / 6, 0 };
 
 /* Selectivity 0, 5, 10, added to the thresholds. */
 static const float SELECTIVITY_FAST[] = { -14, 0, 12 };
-static const float SELECTIVITY_SLOW[] = { -6, 0, 6 };
+static const float SELECTIVITY_SLOW[] = { -4, 0, 2 };
+static const float SELECTIVITY_HEIGHT[] = { 0, 0, 18 };
+static const float SELECTIVITY_UNGATED[] = { 1, 0, 0 };
 
 /* Sharpness 0, 5, 10. */
 static const float SHARPNESS_SCALE[] = { 0.6f, 1, 1.25f };
@@ -60,19 +65,6 @@ static float position(const float *value, enum velour_param id)
 	       (velour_params[id].max - velour_params[id].min);
 }
 
-void coefs_init(struct coefs *coefs)
-{
-	for (size_t c = 0; c < CELLS; c++) {
-		float hz = cell_to_hz((float)c), low = hz * hz / (hz * hz + 38 * 38);
-		float high = powf(hz / 1682, 4);
-
-		coefs->tilt.at[c] = (hz + 100) / 1000;
-		/* BS.1770's high-pass and 4 dB shelf, times the cell's width. */
-		coefs->loudness.at[c] =
-			low * low * (1 + 2.512f * high) / (1 + high) * (hz / CELL_CORNER_HZ + 1);
-	}
-}
-
 /* Times shrink with the fourth root of frequency. */
 static void set_steps(struct cells *step, float hop_seconds, float seconds_at_1k)
 {
@@ -93,18 +85,25 @@ static void set_times(struct coefs *coefs, const float *value, float hop)
 	 * left. */
 	set_steps(&coefs->fast.rise, hop, FAST_SECONDS * exp2f(FAST_OCTAVES * smaller(attack, 0)));
 	set_steps(&coefs->fast.fall, hop, FAST_SECONDS * exp2f(FAST_OCTAVES * smaller(release, 0)));
-	coefs->slow_rise = one_pole(hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * attack));
-	coefs->slow_fall = one_pole(hop, SLOW_SECONDS * exp2f(SLOW_OCTAVES * release));
+	coefs->slow_rise = one_pole(hop, SLOW_SECONDS * exp2f(CUT_OCTAVES * attack));
+	coefs->slow_fall = one_pole(hop, SLOW_SECONDS * exp2f(CUT_OCTAVES * release));
+	coefs->memory_seconds = MEMORY_SECONDS * exp2f(attack + release);
+	coefs->hop_seconds = hop;
 	set_steps(&coefs->cut.rise, hop, ATTACK_SECONDS * exp2f(CUT_OCTAVES * attack));
 	set_steps(&coefs->cut.fall, hop, RELEASE_SECONDS * exp2f(CUT_OCTAVES * release));
+	coefs->gate_step = one_pole(hop, GATE_SECONDS);
 	coefs->loudness_step = one_pole(hop, LOUDNESS_SECONDS);
 }
 
 static void set_thresholds(struct coefs *coefs, float depth, float selectivity)
 {
 	float fast = ALONG(DEPTH_FAST, depth) + ALONG(SELECTIVITY_FAST, selectivity);
-	float slow = ALONG(DEPTH_SLOW, depth) + ALONG(SELECTIVITY_SLOW, selectivity);
 
+	coefs->slow_threshold = ALONG(DEPTH_SLOW, depth) + ALONG(SELECTIVITY_SLOW, selectivity);
+	coefs->least_height = ALONG(SELECTIVITY_HEIGHT, selectivity);
+	coefs->gate_threshold = ALONG(DEPTH_GATE, depth);
+	coefs->ungated =
+		larger(ALONG(DEPTH_UNGATED, depth), ALONG(SELECTIVITY_UNGATED, selectivity));
 	for_each_cell_vec(c) {
 		vec octaves = vlog2(vmax(cells_hz(c) / FIRST_OCTAVE_HZ, splat(1)));
 
@@ -112,7 +111,6 @@ static void set_thresholds(struct coefs *coefs, float depth, float selectivity)
 			float place = smaller(octaves[lane] / N_OCTAVES, 1);
 
 			coefs->fast_threshold.at[c + lane] = ALONG(FAST_THRESHOLD, place) + fast;
-			coefs->slow_threshold.at[c + lane] = ALONG(SLOW_THRESHOLD, place) + slow;
 		}
 	}
 }

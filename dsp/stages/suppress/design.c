@@ -105,6 +105,14 @@ INLINE vec unturn(struct cvec x, struct cvec turn)
 	return x.re * turn.re + x.im * turn.im;
 }
 
+static void take_taps(const struct design *self, const struct design_space *space, float *taps)
+{
+	fft_inverse(&self->fft, space->bins, space->bins, space->scratch);
+	for (size_t i = 0; i < self->n_taps; i += LANES)
+		store(taps + i,
+		      unturn(cload(space->bins, i), cload(self->turn, i)) * load(self->fade + i));
+}
+
 void design_taps(const struct design *self, const struct design_space *space,
                  const struct cells *cut_db, float *taps)
 {
@@ -132,8 +140,31 @@ void design_taps(const struct design *self, const struct design_space *space,
 		vsincos(load(bins.im + i) * (LN2 / (2 * PI)), &sine, &cosine);
 		cstore(bins, i, (struct cvec){ gain * cosine - 1, gain * sine });
 	}
-	fft_inverse(&self->fft, bins, bins, space->scratch);
+	take_taps(self, space, taps);
+}
 
-	for (size_t i = 0; i < n; i += LANES)
-		store(taps + i, unturn(cload(bins, i), cload(turns, i)) * load(self->fade + i));
+void design_linear_taps(const struct design *self, const struct design_space *space,
+                        const struct cells *cut_db, float *taps)
+{
+	struct split bins = space->bins;
+	size_t n = self->n_taps;
+
+	/* It takes the gain of the other filter, and so cuts just as far. */
+	design_taps(self, space, cut_db, taps);
+	for (size_t i = 0; i < n; i += LANES) {
+		struct cvec turn = cload(self->turn, i);
+
+		cstore(bins, i,
+		       (struct cvec){ load(taps + i) * turn.re, load(taps + i) * turn.im });
+	}
+	fft_forward(&self->fft, bins, bins, space->scratch);
+	for (size_t i = 0; i < n; i++) {
+		bins.re[i] =
+			sqrtf((1 + bins.re[i]) * (1 + bins.re[i]) + bins.im[i] * bins.im[i]) - 1;
+		bins.im[i] = 0;
+	}
+	take_taps(self, space, taps + n);
+	taps[0] = 0;
+	for (size_t i = 1; i < n; i++)
+		taps[n - i] = taps[n + i];
 }

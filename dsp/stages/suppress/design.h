@@ -29,3 +29,7 @@ void design_fit(const struct design *self, struct cells *cut_db) PER_ISA(design_
 /* The taps of what the filter adds to its input, so that no cut is all zeros. */
 void design_taps(const struct design *self, const struct design_space *space,
                  const struct cells *cut_db, float *taps) PER_ISA(design_taps);
+
+/* The same with linear phase. It has twice the taps, and adds to its input of n_taps frames ago. */
+void design_linear_taps(const struct design *self, const struct design_space *space,
+                        const struct cells *cut_db, float *taps) PER_ISA(design_linear_taps);

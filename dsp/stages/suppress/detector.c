@@ -1,46 +1,23 @@
 /* SPDX-License-Identifier: MIT */
 /*
- *   power -> fast level -+-> prominence -----------------+-> cut -> width -> ballistics -> guard
- *                        +-> slow level -> prominence ---+
+ *   power -+-> peaks -> gate ---------------+-> cut -> width -> ballistics -> guard
+ *          |             ^                  |
+ *          +-> statistics -> network -------+
  *
- * Levels are relative to the loudest cell, so the volume doesn't matter. The fast path catches what
- * sticks far out right now. The slow path tells resonances from notes: a note comes and goes, while
- * a resonance lifts its cell steadily. So it averages in dB, and distrusts cells that vary.
- *
- * The constants here and the thresholds in coefs.c were fitted together, on music that
- * the figures in the docs do not use.
+ * The fast path catches what sticks far out right now. The network finds lasting resonances, and
+ * holds the fast path back where its peaks are likely to be notes.
  */
 #include "dsp/stages/suppress/detector.h"
 
 #include "dsp/stages/suppress/neighbours.h"
-
-#define SILENT_POWER 1e-17f
-#define RANGE_DB 70.f
-
-static const struct neighbours GROUND = { 4, 16 }, FAST_PEAKS = { 7, 24 }, SLOW_PEAKS = { 2, 12 };
-
-/* Slow levels are relative to the mean of these cells, 100 Hz to 8 kHz, which no one peak moves. */
-#define FIRST_BROAD_CELL 8
-#define BROAD_CELLS 128
-/* A new detector guesses a flat, restless spectrum, and counts that for this share of a memory. */
-#define FIRST_DEVIATION_DB 4.7f
-#define FIRST_FULLNESS 0.09f
-
-/* Roughness is how far the peaks around a cell stand over the ground: low in noise, high in notes.
- */
-#define USUAL_ROUGHNESS_DB 3.f
-#define USUAL_DEVIATION_DB 2.f
-
-/* Decibels that are added to a prominence, for each one of these. */
-#define FAST_PER_ROUGHNESS (-0.6f)
-#define FAST_PER_SLOW 0.9f
-#define MOST_SLOW_FOR_FAST_DB 6.f
-#define SLOW_PER_DEVIATION (-0.5f)
+#include "dsp/stages/suppress/peaks.h"
 
 /* Decibels of cut for each one of prominence over the threshold. */
 #define FAST_SLOPE 2.f
-#define SLOW_SLOPE 6.f
 #define KNEE_DB 2.f
+/* A peak that is usually there, such as a whistle, counts as more prominent by this share of it. */
+#define FAST_PER_USUAL 0.6f
+#define MOST_USUAL_DB 9.f
 
 /* In hard mode a cell at the threshold isn't cut, and one this much louder is cut as in soft. */
 #define HARD_THRESHOLD_DB (-50.f)
@@ -52,12 +29,6 @@ static const struct neighbours GROUND = { 4, 16 }, FAST_PEAKS = { 7, 24 }, SLOW_
 #define THINNING_CELLS 5
 #define GUARD_STEPS 3
 
-/* One hop's spectrum, in dB under its loudest cell. */
-struct moment {
-	struct cells level, ground, peaks;
-	float loudest_db;
-};
-
 /* max(x, 0) with its corner rounded. */
 INLINE vec knee(vec x)
 {
@@ -66,82 +37,45 @@ INLINE vec knee(vec x)
 	return corner * corner * (1 / (4 * KNEE_DB)) + vmax(x - KNEE_DB, splat(0));
 }
 
-INLINE void approach(struct cells *state, size_t c, vec target, vec step)
+static void follow_slow(struct detector *self, const struct coefs *coefs, const float *known)
 {
-	store(state->at + c, lerp(load(state->at + c), target, step));
-}
-
-INLINE void follow(struct cells *state, size_t c, vec target, const struct ballistics *steps)
-{
-	approach(state, c, target,
-	         pick(target > load(state->at + c), load(steps->rise.at + c),
-	              load(steps->fall.at + c)));
-}
-
-static void follow_fast(struct detector *self, const struct coefs *coefs, const struct cells *power,
-                        struct moment *now)
-{
-	for_each_cell_vec(c)
-		follow(&self->fast, c, load(power->at + c) * load(coefs->tilt.at + c),
-		       &coefs->fast);
-
-	float loudest = peak_of(self->fast.at, CELLS), to_relative = 1 / loudest;
+	/* These two are asked to cut notes as well. */
+	float ungated = coefs->hard || coefs->sidechain ? 1 : coefs->ungated;
 
 	for_each_cell_vec(c) {
-		vec relative = vmax(load(self->fast.at + c) * to_relative, splat(1e-30f));
+		vec height = vmax(load(self->resonances.height.at + c),
+		                  known ? load(known + c) : splat(0));
 
-		store(now->level.at + c, vmax(DB_PER_DOUBLING * vlog2(relative), splat(-RANGE_DB)));
-	}
-	now->loudest_db = DB_PER_DOUBLING * vlog2(splat(loudest))[0];
-	mean_around(&now->level, GROUND, &now->ground);
-	peaks_around(&now->level, FAST_PEAKS, &now->peaks);
-}
-
-static void follow_slow(struct memory *slow, const struct coefs *coefs, const struct cells *level)
-{
-	float broad = sum_of(level->at + FIRST_BROAD_CELL, BROAD_CELLS) / BROAD_CELLS;
-
-	/* While the memory fills, the mean is that of all the time so far. */
-	slow->fullness += (1 - slow->fullness) * larger(coefs->slow_rise, coefs->slow_fall);
-
-	float haste = 1 / slow->fullness;
-
-	for_each_cell_vec(c) {
-		vec db = load(level->at + c) - broad, mean = load(slow->mean.at + c);
-		vec step = pick(db > mean, splat(coefs->slow_rise), splat(coefs->slow_fall));
-
-		approach(&slow->mean, c, db, step * haste);
-		approach(&slow->deviation, c, vabs(db - mean), step);
+		approach(&self->gate, c, vmax(load(self->resonances.gate.at + c), splat(ungated)),
+		         splat(coefs->gate_step));
+		approach(&self->slow, c, height,
+		         pick(height > load(self->slow.at + c), splat(coefs->slow_rise),
+		              splat(coefs->slow_fall)));
 	}
 }
 
-static void find_peaks(struct detector *self, const struct coefs *coefs, const struct cells *power,
-                       float *cut)
+static void find_cuts(struct detector *self, const struct coefs *coefs, const struct cells *power,
+                      float *cut)
 {
-	struct moment now;
-	struct cells slow_peaks;
+	struct peaks now;
 
-	follow_fast(self, coefs, power, &now);
-	follow_slow(&self->slow, coefs, &now.level);
-	peaks_around(&self->slow.mean, SLOW_PEAKS, &slow_peaks);
+	peaks_find(&self->fast, coefs, power, &now);
 
 	float hard_offset = now.loudest_db + coefs->input_trim - HARD_THRESHOLD_DB;
 
 	for_each_cell_vec(c) {
-		vec level = load(now.level.at + c), peaks = load(now.peaks.at + c);
-		vec ground = load(now.ground.at + c), roughness = vmax(peaks - ground, splat(0));
-		vec slow = load(self->slow.mean.at + c) - load(slow_peaks.at + c);
-		vec fast = level - peaks + FAST_PER_ROUGHNESS * (roughness - USUAL_ROUGHNESS_DB) +
-		           FAST_PER_SLOW * vmin(slow, splat(MOST_SLOW_FOR_FAST_DB));
+		vec level = load(now.level.at + c);
+		/* A passing peak is never cut into a hole. */
+		vec room = vmax(level - load(now.ground.at + c) + coefs->allowance, splat(0));
+		vec gate = load(self->gate.at + c);
+		vec usual = vclamp(load(statistics_contrast(&self->resonances.statistics)->at + c),
+		                   0, MOST_USUAL_DB);
+		vec fast = vmin(FAST_SLOPE * knee(load(now.excess.at + c) +
+		                                  FAST_PER_USUAL * gate * usual),
+		                room) *
+		           gate;
+		vec db = vmax(fast, load(self->slow.at + c));
 
-		slow += SLOW_PER_DEVIATION *
-		        (load(self->slow.deviation.at + c) - USUAL_DEVIATION_DB);
-
-		vec db = vmax(FAST_SLOPE * knee(fast - load(coefs->fast_threshold.at + c)),
-		              SLOW_SLOPE * knee(slow - load(coefs->slow_threshold.at + c)));
-
-		/* Never dig a hole. */
-		db = vmin(db, vmax(level - ground + coefs->allowance, splat(0)));
 		if (coefs->hard)
 			db *= vmax(level + hard_offset, splat(0)) * (1 / HARD_RANGE_DB);
 		store(cut + c, vmin(db * coefs->scale, splat(coefs->cap)));
@@ -164,8 +98,8 @@ static void thin(struct padded *peaks, float thinning)
 	}
 }
 
-static void widen_and_follow(struct detector *self, const struct coefs *coefs, size_t channel,
-                             struct padded *peaks)
+static void widen(const struct coefs *coefs, size_t channel, struct padded *peaks,
+                  struct cells *cut)
 {
 	vec deepest = splat(smaller(BOOSTED_CAP * coefs->cap, DEEPEST_CUT_DB));
 
@@ -178,8 +112,7 @@ static void widen_and_follow(struct detector *self, const struct coefs *coefs, s
 
 		for (size_t k = 1; k <= coefs->skirt_cells; k++)
 			db = vmax(db, vmax(load(at - k), load(at + k)) * coefs->skirt[k - 1]);
-		db = vmin(db * load(coefs->weight[channel].at + c), deepest);
-		follow(&self->wanted, c, db, &coefs->cut);
+		store(cut->at + c, vmin(db * load(coefs->weight[channel].at + c), deepest));
 	}
 }
 
@@ -187,15 +120,30 @@ static void widen_and_follow(struct detector *self, const struct coefs *coefs, s
  * The largest share of the wanted cut that keeps the loss of loudness within its limit, so that a
  * lone beep or a held note doesn't vanish. Newton's method gets there from below.
  */
-static float guard(const struct detector *self, float most_loss)
+static float guard(const struct detector *self, const struct coefs *coefs)
 {
-	float total = sum_of(self->loudness.at, CELLS), share = 0;
+	struct cells loudness = self->loudness;
+	struct padded lasting;
+
+	for_each_cell_vec(c)
+		store(inner(&lasting) + c, load(self->slow.at + c));
+	repeat_edges(&lasting);
+	for (size_t c = 0; !coefs->sidechain && c < CELLS; c += LANES) {
+		const float *at = inner(&lasting) + c;
+		vec db = vmax(load(at), vmax(0.85f * vmax(load(at - 1), load(at + 1)),
+		                             0.55f * vmax(load(at - 2), load(at + 2))));
+
+		/* Loudness that a lasting resonance has added is not the music's. */
+		store(loudness.at + c, load(loudness.at + c) * vexp2(db * (-1 / DB_PER_DOUBLING)));
+	}
+
+	float total = sum_of(loudness.at, CELLS), most_loss = coefs->most_loudness_loss, share = 0;
 
 	for (int step = 0; step < GUARD_STEPS && share < 1; step++) {
 		struct cells left, weighted;
 
 		for_each_cell_vec(c) {
-			vec db = load(self->wanted.at + c), energy = load(self->loudness.at + c);
+			vec db = load(self->wanted.at + c), energy = load(loudness.at + c);
 
 			if (step > 0)
 				energy *= vexp2(db * (-share / DB_PER_DOUBLING));
@@ -213,24 +161,45 @@ static float guard(const struct detector *self, float most_loss)
 	return smaller(share, 1);
 }
 
-void detector_update(struct detector *self, const struct coefs *coefs, size_t channel,
-                     const struct cells *heard, const struct cells *played)
+void detector_start_with(struct detector *self, const struct coefs *coefs, size_t channel,
+                         const float known[CELLS])
 {
 	struct padded peaks;
 
+	for_each_cell_vec(c) {
+		store(self->slow.at + c, load(known + c));
+		store(inner(&peaks) + c, vmin(load(known + c) * coefs->scale, splat(coefs->cap)));
+	}
+	widen(coefs, channel, &peaks, &self->wanted);
+	self->cut = self->wanted;
+}
+
+void detector_update(struct detector *self, const struct coefs *coefs, size_t channel,
+                     const struct cells *heard, const struct cells *played,
+                     const float known[CELLS])
+{
+	struct padded peaks;
+	struct cells target;
+
 	if (peak_of(heard->at, CELLS) > SILENT_POWER) {
-		find_peaks(self, coefs, heard, inner(&peaks));
+		resonances_hear(&self->resonances, coefs, heard);
+		follow_slow(self, coefs, known);
+		find_cuts(self, coefs, heard, inner(&peaks));
 	} else {
 		self->fast = (struct cells){ 0 };
 		peaks = (struct padded){ 0 };
 	}
-	widen_and_follow(self, coefs, channel, &peaks);
+	widen(coefs, channel, &peaks, &target);
+	for_each_cell_vec(c)
+		follow(&self->wanted, c, load(target.at + c), &coefs->cut);
 
 	for_each_cell_vec(c)
-		approach(&self->loudness, c, load(played->at + c) * load(coefs->loudness.at + c),
+		approach(&self->loudness, c,
+		         load(played->at + c) * load(coefs->grid.loudness.at + c),
 		         splat(coefs->loudness_step));
 
-	float share = coefs->most_loudness_loss > 0 ? guard(self, coefs->most_loudness_loss) : 1;
+	bool cuts = peak_of(self->wanted.at, CELLS) > coefs->most_loudness_loss;
+	float share = cuts && coefs->most_loudness_loss > 0 ? guard(self, coefs) : 1;
 
 	for_each_cell_vec(c)
 		store(self->cut.at + c, load(self->wanted.at + c) * share);
@@ -238,12 +207,10 @@ void detector_update(struct detector *self, const struct coefs *coefs, size_t ch
 
 void detector_pause(struct detector *self)
 {
-	*self = (struct detector){ .slow = self->slow };
+	self->fast = self->wanted = self->loudness = self->cut = (struct cells){ 0 };
 }
 
 void detector_reset(struct detector *self)
 {
-	*self = (struct detector){ .slow.fullness = FIRST_FULLNESS };
-	for_each_cell_vec(c)
-		store(self->slow.deviation.at + c, splat(FIRST_DEVIATION_DB));
+	memset(self, 0, sizeof(*self));
 }

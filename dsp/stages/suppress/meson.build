@@ -3,7 +3,12 @@ core_sources += files(
   'convolver.c',
   'design.c',
   'detector.c',
+  'network.c',
+  'peaks.c',
+  'playback.c',
+  'resonances.c',
   'sensitivity.c',
   'spectrum.c',
+  'statistics.c',
   'suppressor.c',
 )

@@ -4,6 +4,22 @@
 
 #include "dsp/stages/suppress/cells.h"
 
+#define SILENT_POWER 1e-17f
+#define RANGE_DB 70.f
+
+/* Turns power into levels under the loudest cell, whose own level it returns. */
+INLINE float relative_levels(const struct cells *power, struct cells *level)
+{
+	float loudest = peak_of(power->at, CELLS), to_relative = 1 / loudest;
+
+	for_each_cell_vec(c) {
+		vec relative = vmax(load(power->at + c) * to_relative, splat(1e-30f));
+
+		store(level->at + c, vmax(DB_PER_DOUBLING * vlog2(relative), splat(-RANGE_DB)));
+	}
+	return DB_PER_DOUBLING * vlog2(splat(loudest))[0];
+}
+
 /* `width` cells on each side, from `gap` away. The width is a multiple of 4. */
 struct neighbours {
 	size_t gap, width;
@@ -64,7 +80,7 @@ INLINE vec sum_above(struct padded *sums, struct neighbours near, size_t c)
 	return load(inner(sums) + c + near.gap);
 }
 
-/* The mean of both sides, in dB. */
+/* The mean of both sides, in dB. `out` may be `level`. */
 INLINE void mean_around(const struct cells *level, struct neighbours near, struct cells *out)
 {
 	struct padded sums;

@@ -6,8 +6,8 @@
  *       |            ^
  *       +-> spectrum -> detector -> design        (or from the sidechain)
  *
- * Each hop crossfades to a new filter. Its last ticks work out the next one, a job in each, so that
- * no tick costs much more than the others.
+ * A hop crossfades to a new filter if the cut has moved. Its last ticks work out the next one, a
+ * job in each, so that no tick costs much more than the others.
  *
  * A single channel is analysed as two equal ones. So is LFE, whose usual band the low cut spares.
  */
@@ -18,24 +18,37 @@
 #define USUAL_PARTITIONS 8
 /* A filter that cuts less than this is skipped. */
 #define LEAST_CUT_DB 0.005f
-/*
- * A crossfade with flat ends makes no click, but turns a slow drift into a staircase that is heard
- * as sidebands. So it is a straight line for the smallest steps, and fully eased from this size on.
- */
-#define EASED_STEP_DB 0.5f
+/* The filter stays as it is until the cut has moved this far, which saves most of its cost. */
+#define LEAST_STEP_DB 0.3f
+
+#define BUSY_TICKS 4
+/* More than any filter is long. */
+#define LONG_FRAMES (1u << 20)
+
+static uint32_t usual_taps(float rate)
+{
+	return power_of_two_from(frames_in(FILTER_SECONDS, rate));
+}
+
+/* Linear phase takes twice the taps, so it has no room for the finest grid. */
+static uint32_t oversampling_of(const float *value)
+{
+	return (uint32_t)smaller(value[VELOUR_SUPPRESS_OVERSAMPLE],
+	                         N_OVERSAMPLINGS - 1 - value[VELOUR_SUPPRESS_PHASE]);
+}
 
 static void init(void *state, const struct setup *setup, struct pool *pool)
 {
 	struct suppressor *self = state;
 	float rate = setup->rate;
-	uint32_t n_taps = power_of_two_from(frames_in(FILTER_SECONDS, rate));
+	uint32_t n_taps = usual_taps(rate);
 	uint32_t most_taps = n_taps << (N_OVERSAMPLINGS - 1), block = n_taps / USUAL_PARTITIONS;
 
 	self->is_single = setup->channels == 1;
 	for (size_t c = 0; c < CELLS; c++)
 		self->hz.at[c] = cell_to_hz((float)c);
 	spectrum_init(&self->spectrum, rate, pool);
-	coefs_init(&self->coefs);
+	statistics_coefs_init(&self->coefs.grid);
 	for (size_t i = 0; i < N_OVERSAMPLINGS; i++)
 		design_init(&self->design[i], n_taps << i, rate, pool);
 	self->space.bins = split_take(pool, most_taps);
@@ -43,7 +56,10 @@ static void init(void *state, const struct setup *setup, struct pool *pool)
 	convolver_init(&self->convolver, block > TICK ? block : TICK, most_taps, pool);
 	for (size_t c = 0; c < 2; c++) {
 		if (c < setup->channels)
-			delay_init(&self->main[c], self->spectrum.length - TICK, pool);
+			delay_init(&self->main[c],
+			           (uint32_t)larger((float)(self->spectrum.length - TICK),
+			                            (float)most_taps / 2),
+			           pool);
 		else
 			self->main[c] = self->main[0];
 		delay_init(&self->side[c], self->spectrum.length - TICK, pool);
@@ -61,6 +77,13 @@ static bool wanted(const struct controls *controls)
 	       (value[VELOUR_SUPPRESS_MIX] > 0 || is_on(value, VELOUR_SUPPRESS_DELTA));
 }
 
+static uint32_t latency(uint32_t rate, const struct controls *controls)
+{
+	return wanted(controls) && is_on(controls->value, VELOUR_SUPPRESS_PHASE)
+	               ? usual_taps((float)rate) << oversampling_of(controls->value)
+	               : 0;
+}
+
 static void clear(void *state, enum depth depth)
 {
 	struct suppressor *self = state;
@@ -70,23 +93,19 @@ static void clear(void *state, enum depth depth)
 			delay_clear(&self->main[c]);
 			delay_clear(&self->side[c]);
 			detector_pause(&self->detector[c]);
+			self->held[c] = (struct cells){ 0 };
 		}
 		convolver_clear(&self->convolver);
 	}
 	for (size_t i = 0; i < 3; i++) {
-		self->cuts[i].n_firs = self->cuts[i].n_taps = 0;
-		self->cuts[i].easing = 0;
+		self->cuts[i].n_firs = self->cuts[i].n_taps = self->cuts[i].delay = 0;
 	}
 	ramp_jump(&self->input_gain, 1);
 	ramp_jump(&self->removed_gain, 0);
-	self->awake = self->has_side = false;
+	self->awake = self->has_side = self->is_fading = false;
+	self->filled_frames = 0;
 	for (size_t c = 0; depth == CLEAR_ALL && c < 2; c++)
 		detector_reset(&self->detector[c]);
-}
-
-static struct cut *cut_in_turn(struct suppressor *self, uint32_t turn)
-{
-	return &self->cuts[(self->fading_out + turn) % 3];
 }
 
 /* With wet = input + removed, the output is input + mix (trim wet - input), or the input less that.
@@ -110,7 +129,8 @@ static void configure_hop(struct suppressor *self, const struct tick *tick)
 
 	self->hop_ticks = n_blocks * block / TICK;
 	coefs_set(&self->coefs, value, (float)self->hop_ticks * tick_seconds(tick->rate));
-	self->oversampling = (uint32_t)value[VELOUR_SUPPRESS_OVERSAMPLE];
+	self->oversampling = oversampling_of(value);
+	self->delay = latency((uint32_t)tick->rate, &(struct controls){ .value = value });
 	self->sidechain = is_on(value, VELOUR_SUPPRESS_SIDECHAIN);
 	self->link = fraction(value, VELOUR_SUPPRESS_LINK);
 
@@ -131,6 +151,8 @@ static void configure_hop(struct suppressor *self, const struct tick *tick)
 		self->detector[1] = self->detector[0];
 	self->n_channels = alike ? 1 : 2;
 	self->mid_side = !alike && is_on(value, VELOUR_SUPPRESS_STEREO);
+	for (size_t c = 0; c < self->n_channels; c++)
+		resonances_weigh(&self->detector[c].resonances, &self->coefs);
 	self->stale = false;
 	self->reconfigured = true;
 }
@@ -148,34 +170,53 @@ static void measure(struct suppressor *self, const struct delay audio[2], uint32
 static void analyse(struct suppressor *self, uint32_t frame)
 {
 	measure(self, self->main, frame, self->played);
-	if (self->sidechain && self->has_side)
+	self->coefs.sidechain = self->sidechain && self->has_side;
+	if (self->coefs.sidechain)
 		measure(self, self->side, frame, self->heard);
 	else
 		memcpy(self->heard, self->played, self->n_channels * sizeof(self->heard[0]));
 }
 
-static void detect(struct suppressor *self)
+/* Takes the detector's cut if it is worth a new filter, and returns whether it is. */
+static bool adopt(struct cells *held, const struct cells *cut, float least_step_db)
 {
+	bool ends = peak_of(cut->at, CELLS) < LEAST_CUT_DB,
+	     had_ended = peak_of(held->at, CELLS) < LEAST_CUT_DB;
+	struct cells step;
+
+	for_each_cell_vec(i)
+		store(step.at + i, load(cut->at + i) - load(held->at + i));
+	if (ends ? had_ended : peak_of(step.at, CELLS) <= least_step_db)
+		return false;
+	*held = *cut;
+	return true;
+}
+
+/* The first cut of a sound is made before any of it is heard. */
+static void detect(struct suppressor *self, const float *known, bool is_first)
+{
+	const struct cut *last = cut_in_turn(self, 1);
 	struct cut *next = cut_in_turn(self, 2);
 
 	next->n_firs = 0;
 	next->mid_side = self->mid_side;
-	next->easing = self->reconfigured ? 1 : 0;
-	self->reconfigured = false;
+	next->delay = self->filled_frames >= 2 * self->delay ? self->delay : last->delay;
+	self->has_next = self->reconfigured || next->delay != last->delay;
 	for (size_t c = 0; c < self->n_channels; c++) {
-		struct cells *cut = &self->detector[c].cut, step = *cut;
+		struct detector *detector = &self->detector[c];
 
-		detector_update(&self->detector[c], &self->coefs, c, &self->heard[c],
-		                &self->played[c]);
-		design_fit(&self->design[self->oversampling], cut);
-		if (peak_of(cut->at, CELLS) >= LEAST_CUT_DB)
+		if (!is_first)
+			detector_update(detector, &self->coefs, c, &self->heard[c],
+			                &self->played[c], known);
+		else if (known)
+			detector_start_with(detector, &self->coefs, c, known);
+		design_fit(&self->design[self->oversampling], &detector->cut);
+		self->has_next |= adopt(&self->held[c], &detector->cut,
+		                        self->reconfigured ? 0 : LEAST_STEP_DB);
+		if (next->delay == self->delay && peak_of(self->held[c].at, CELLS) >= LEAST_CUT_DB)
 			next->n_firs = self->n_channels;
-
-		for_each_cell_vec(i)
-			store(step.at + i, load(step.at + i) - load(cut->at + i));
-		next->easing =
-			larger(next->easing, smaller(peak_of(step.at, CELLS) / EASED_STEP_DB, 1));
 	}
+	self->reconfigured = false;
 }
 
 static void design(struct suppressor *self)
@@ -188,8 +229,9 @@ static void design(struct suppressor *self)
 		self->taps[1] = last;
 	}
 	for (size_t c = 0; c < cut_in_turn(self, 2)->n_firs; c++)
-		design_taps(&self->design[self->oversampling], &self->space, &self->detector[c].cut,
-		            self->taps[c]);
+		(self->delay > 0 ? design_linear_taps
+		                 : design_taps)(&self->design[self->oversampling], &self->space,
+		                                &self->held[c], self->taps[c]);
 }
 
 /* For a single channel, a cut's one filter also carries the taps that it fades in from. */
@@ -207,7 +249,7 @@ static void load_single(struct suppressor *self, const struct cut *last, struct 
 
 static void load_filters(struct suppressor *self)
 {
-	uint32_t n_taps = self->design[self->oversampling].n_taps;
+	uint32_t n_taps = self->design[self->oversampling].n_taps + self->delay;
 	struct cut *next = cut_in_turn(self, 2);
 
 	next->n_taps = next->n_firs > 0 ? n_taps : 0;
@@ -219,25 +261,62 @@ static void load_filters(struct suppressor *self)
 		fir_load(&next->fir[c], &self->convolver, self->taps[c], n_taps);
 }
 
+static void start_hop(struct suppressor *self)
+{
+	self->tick_in_hop = 0;
+	self->is_fading = self->has_next;
+	if (!self->has_next)
+		return;
+	load_filters(self);
+	self->fading_out = (self->fading_out + 1) % 3;
+}
+
+/* After silence, the delay and any known cut are in force from the first sample. */
+static void wake(struct suppressor *self, const struct tick *tick)
+{
+	bool after_silence = tick->smoothing.ticks == 0;
+
+	configure_hop(self, tick);
+	self->tick_in_hop = 0;
+	self->awake = true;
+	self->filled_frames = after_silence ? LONG_FRAMES : 0;
+	if (!after_silence || (self->delay == 0 && !tick->known_resonances))
+		return;
+	detect(self, tick->known_resonances, true);
+	design(self);
+	start_hop(self);
+	self->is_fading = false;
+}
+
 /* Whether this is the tick for a job that should be done `early` ticks before the hop ends. */
 static bool is_due(const struct suppressor *self, uint32_t early)
 {
 	return self->tick_in_hop == (self->hop_ticks > early ? self->hop_ticks - early : 1);
 }
 
+/* The slow path works in the ticks that have no other job. A short hop has none, and shares it out.
+ */
+static uint32_t spare_jobs(const struct suppressor *self)
+{
+	if (self->hop_ticks <= BUSY_TICKS)
+		return BUSY_TICKS / self->hop_ticks;
+	return self->tick_in_hop <= self->hop_ticks - BUSY_TICKS;
+}
+
 static void advance_hop(struct suppressor *self, const struct tick *tick)
 {
 	self->tick_in_hop++;
+	for (uint32_t job = 0; job < spare_jobs(self); job++)
+		for (size_t c = 0; c < self->n_channels; c++)
+			resonances_work(&self->detector[c].resonances, &self->coefs);
 	if (is_due(self, 3))
 		analyse(self, tick->frame);
 	if (is_due(self, 2))
-		detect(self);
-	if (is_due(self, 1))
+		detect(self, tick->known_resonances, false);
+	if (is_due(self, 1) && self->has_next)
 		design(self);
 	if (is_due(self, 0)) {
-		load_filters(self);
-		self->fading_out = (self->fading_out + 1) % 3;
-		self->tick_in_hop = 0;
+		start_hop(self);
 		if (self->stale)
 			configure_hop(self, tick);
 	}
@@ -253,105 +332,27 @@ static bool advance(void *state, const struct tick *tick)
 	}
 	ramp_advance(&self->input_gain, self->input_target, tick->smoothing);
 	ramp_advance(&self->removed_gain, self->removed_target, tick->smoothing);
-	if (ramp_rests_at(&self->input_gain, 1) && ramp_rests_at(&self->removed_gain, 0)) {
+	if (ramp_rests_at(&self->input_gain, 1) && ramp_rests_at(&self->removed_gain, 0) &&
+	    !is_delayed(self)) {
 		if (self->awake)
 			clear(self, CLEAR_ALL);
 		return false;
 	}
 
 	if (self->awake) {
+		self->filled_frames += self->filled_frames < LONG_FRAMES ? TICK : 0;
 		convolver_advance(&self->convolver);
 		advance_hop(self, tick);
 	} else {
-		configure_hop(self, tick);
-		self->tick_in_hop = 0;
-		self->awake = true;
+		wake(self, tick);
 	}
-	for (uint32_t turn = self->is_single ? 1 : 0; turn < 2; turn++) {
+	for (uint32_t turn = self->is_single || !self->is_fading ? 1 : 0; turn < 2; turn++) {
 		struct cut *cut = cut_in_turn(self, turn);
 
 		for (size_t c = 0; c < cut->n_firs; c++)
 			fir_advance(&cut->fir[c], &self->convolver);
 	}
 	return true;
-}
-
-/* What a cut adds to the input. Filters and the Mid/Side matrix commute, so the matrix comes last.
- */
-static void render_cut(const struct cut *cut, const struct convolver *convolver, struct stereo *out)
-{
-	struct stereo second;
-
-	if (cut->n_firs == 0) {
-		zero_tick(out->ch[0]);
-		zero_tick(out->ch[1]);
-		return;
-	}
-	fir_render(&cut->fir[0], convolver, out);
-	if (cut->n_firs == 1)
-		return;
-
-	fir_render(&cut->fir[1], convolver, &second);
-	for_each_vec(i) {
-		vec left = load(out->ch[0] + i), right = load(second.ch[1] + i);
-		vec mid = (left + load(out->ch[1] + i)) * 0.5f;
-		vec side = (load(second.ch[0] + i) - right) * 0.5f;
-
-		store(out->ch[0] + i, cut->mid_side ? mid + side : left);
-		store(out->ch[1] + i, cut->mid_side ? mid - side : right);
-	}
-}
-
-INLINE void render_channels(struct suppressor *self, const struct tick *tick, const struct bus *bus,
-                            size_t channels)
-{
-	float(*audio)[TICK] = bus->ch;
-	const struct cut *cut = cut_in_turn(self, 1);
-	struct stereo old, new;
-	const float *from[2] = { channels == 1 ? new.ch[1] : old.ch[0], old.ch[1] };
-
-	self->has_side = bus->side != NULL;
-	for (size_t c = 0; c < channels; c++)
-		delay_write(&self->main[c], tick->frame, audio[c]);
-	for (size_t c = 0; bus->side && c < 2; c++)
-		delay_write(&self->side[c], tick->frame, bus->side->ch[c]);
-	convolver_feed(&self->convolver, audio[0], channels == 2 ? audio[1] : NULL);
-	if (channels == 1 && cut->n_firs > 0) {
-		fir_render_two(&cut->fir[0], &self->convolver, &new);
-	} else {
-		render_cut(cut, &self->convolver, &new);
-		if (channels == 2)
-			render_cut(cut_in_turn(self, 0), &self->convolver, &old);
-	}
-
-	struct curve input_gain = self->input_gain.curve, removed_gain = self->removed_gain.curve;
-	float done = (float)self->tick_in_hop, per_tick = 1 / (float)self->hop_ticks;
-	vec easing = splat(cut->easing);
-	bool gains_move = curve_moves(&input_gain) || curve_moves(&removed_gain);
-
-	UNROLL
-	for_each_vec(i) {
-		vec t = (done + tick_position(i)) * per_tick;
-		vec fade = lerp(t, t * t * t * (10 + t * (6 * t - 15)), easing);
-		vec of_input = gains_move ? curve_at(input_gain, i) : splat(input_gain.start);
-		vec of_removed = gains_move ? curve_at(removed_gain, i) : splat(removed_gain.start);
-
-		for (size_t c = 0; c < channels; c++)
-			store(audio[c] + i,
-			      load(audio[c] + i) * of_input +
-			              lerp(load(from[c] + i), load(new.ch[c] + i), fade) *
-			                      of_removed);
-	}
-}
-
-static void render(void *state, const struct tick *tick, const struct bus *bus)
-{
-	struct suppressor *self = state;
-
-	if (self->is_single)
-		render_channels(self, tick, bus, 1);
-	else
-		render_channels(self, tick, bus, 2);
 }
 
 static void read_meters(void *state, float *meters)
@@ -361,10 +362,13 @@ static void read_meters(void *state, float *meters)
 		            meters + VELOUR_METER_SUPPRESS_SECOND };
 
 	for (size_t c = 0; c < 2; c++) {
-		const struct cells *cut = &self->detector[self->n_channels == 2 ? c : 0].cut;
+		const struct detector *detector = &self->detector[self->n_channels == 2 ? c : 0];
+		float *lasting = meters + VELOUR_METER_SUPPRESS_LASTING;
 
-		for_each_cell_vec(i)
-			store(curve[c] + i, vmax(load(curve[c] + i), load(cut->at + i)));
+		for_each_cell_vec(i) {
+			store(curve[c] + i, vmax(load(curve[c] + i), load(detector->cut.at + i)));
+			store(lasting + i, vmax(load(lasting + i), load(detector->slow.at + i)));
+		}
 	}
 	memcpy(meters + VELOUR_METER_SUPPRESS_HZ, self->hz.at, sizeof(self->hz.at));
 }
@@ -376,6 +380,7 @@ DEFINE_STAGE(suppress) = {
 	.wanted = wanted,
 	.clear = clear,
 	.advance = advance,
-	.render = render,
+	.render = suppressor_render,
+	.latency = latency,
 	.read_meters = read_meters,
 };

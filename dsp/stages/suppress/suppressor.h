@@ -15,8 +15,8 @@ struct cut {
 	struct fir fir[2];
 	uint32_t n_firs;
 	uint32_t n_taps; /* 0 with no filter */
+	uint32_t delay;  /* of the input that it adds to; 0 but for linear phase */
 	bool mid_side;
-	float easing; /* of the crossfade to it, from 0 to 1 */
 };
 
 struct suppressor {
@@ -34,7 +34,7 @@ struct suppressor {
 	/* What holds for the hop that is being worked out */
 	bool stale;        /* the controls have changed since */
 	bool reconfigured; /* no cut has been made with it yet */
-	uint32_t n_channels, oversampling;
+	uint32_t n_channels, oversampling, delay;
 	bool mid_side, sidechain;
 	float link;
 	uint32_t hop_ticks, tick_in_hop;
@@ -47,8 +47,30 @@ struct suppressor {
 	/* In turn: the one that fades out, the one that fades in, and the one being made. */
 	struct cut cuts[3];
 	uint32_t fading_out;
+	struct cells held[2];     /* the cut of the newest filter */
+	bool is_fading, has_next; /* whether this hop has a new filter, and whether the next will */
 
 	bool awake;
+	uint32_t filled_frames; /* how much of the delay lines holds the input */
 	float input_target, removed_target;
 	struct ramp input_gain, removed_gain;
 };
+
+static inline struct cut *cut_in_turn(struct suppressor *self, uint32_t turn)
+{
+	return &self->cuts[(self->fading_out + turn) % 3];
+}
+
+/* The one that this hop starts from. */
+static inline struct cut *earlier_cut(struct suppressor *self)
+{
+	return cut_in_turn(self, self->is_fading ? 0 : 1);
+}
+
+static inline bool is_delayed(struct suppressor *self)
+{
+	return earlier_cut(self)->delay > 0 || cut_in_turn(self, 1)->delay > 0;
+}
+
+void suppressor_render(void *state, const struct tick *tick, const struct bus *bus)
+	PER_ISA(suppressor_render);

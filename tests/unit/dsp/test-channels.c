@@ -75,9 +75,11 @@ TEST(bass_and_suppressor_act_on_every_main_channel_and_leave_deep_lfe_alone)
 {
 	struct audio hum = sine(RATE, 1, 20, 0.005), whistle = sine(RATE, 1, 2000, 0.1);
 	struct channels boosted = played(same_on_all(SURROUND, hum), "bass.enabled=1 bass.gain=10");
-	struct channels cut = played(same_on_all(SURROUND, whistle), "suppress.enabled=1");
-	double stereo_cut =
-		tone_gain(whistle, after(rendered(whistle, "suppress.enabled=1"), 0.5), 2000);
+	struct channels cut =
+		played(same_on_all(SURROUND, whistle), "suppress.enabled=1 suppress.depth=12");
+	double stereo_cut = tone_gain(
+		whistle, after(rendered(whistle, "suppress.enabled=1 suppress.depth=12"), 0.5),
+		2000);
 
 	assert_at_most(stereo_cut, -0.5);
 	for (size_t c = 0; c < cut.count; c++) {
