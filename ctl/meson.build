@@ -57,7 +57,8 @@ daemon_sources = files(
   'daemon/bus/meters.c', 'daemon/bus/methods.c', 'daemon/bus/presets.c',
   'daemon/bus/properties.c', 'daemon/bus/request.c',
   'daemon/pipewire/flow.c', 'daemon/pipewire/generate.c', 'daemon/pipewire/host.c',
-  'daemon/pipewire/instances.c', 'daemon/pipewire/recipe.c', 'daemon/pipewire/router.c',
+  'daemon/pipewire/instances.c', 'daemon/pipewire/meters.c', 'daemon/pipewire/recipe.c',
+  'daemon/pipewire/router.c',
 )
 daemon_needs = [graph_dep, dsp_dep]
 

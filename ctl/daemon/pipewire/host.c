@@ -14,13 +14,11 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/pipewire/flow.h"
 #include "ctl/daemon/pipewire/instances.h"
+#include "ctl/daemon/pipewire/meters.h"
 #include "ctl/daemon/pipewire/recipe.h"
 #include "ctl/daemon/pipewire/router.h"
-#include "ctl/graph/pods.h"
 #include "ctl/graph/topology.h"
 #include "settings/value.h"
-#include "spa-plugin/meters.h"
-#include "spa-plugin/props.h"
 
 /* The server holds up our connection until an instance has answered a write. */
 #define ANSWER_MSEC 2500
@@ -304,28 +302,11 @@ static int host_each_app(struct host *host, app_visitor *visit, void *data)
 	                     data);
 }
 
-static bool is_meters_of(const struct node *node, const struct node *sink)
-{
-	size_t length = strlen(sink->name);
-
-	return strncmp(node->name, sink->name, length) == 0 &&
-	       same(node->name + length, METERS_NODE_SUFFIX);
-}
-
 static int host_lease_meters(struct host *host, const char *device)
 {
-	const struct node *node, *sink = velour_of(from_host(host), device);
-	uint8_t buffer[NAME_BYTES];
-	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
+	const struct node *sink = velour_of(from_host(host), device);
 
-	graph_for_each_node(node, &from_host(host)->registry.graph) {
-		if (!sink || !is_meters_of(node, sink))
-			continue;
-		pw_node_set_param((struct pw_node *)node->object.proxy, SPA_PARAM_Props, 0,
-		                  pod_switch(&builder, METERS_WATCH, true));
-		return 0;
-	}
-	return -ENOTSUP;
+	return sink ? meters_lease(sink) : -ENOTSUP;
 }
 
 static void on_meters(void *data, const struct node *node, const struct spa_pod *props)
@@ -333,24 +314,14 @@ static void on_meters(void *data, const struct node *node, const struct spa_pod 
 	const struct pipewire *self = data;
 	const struct context *context = self->host.context;
 	const struct node *device;
-	struct props_reader reader = props_open(props);
-	struct prop items[MAX_METERS];
-	struct meter meters[MAX_METERS];
-	size_t count = 0;
+	struct reading reading;
 
-	while (count < MAX_METERS && props_next(&reader, &items[count])) {
-		const struct prop *item = &items[count];
-
-		if (item->curve)
-			meters[count++] = (struct meter){ item->name, item->curve, item->count };
-		else if (!isnan(item->number) && !same(item->name, METERS_WATCH))
-			meters[count++] = (struct meter){ item->name, &item->number, 1 };
-	}
+	meters_read(props, &reading);
 	graph_for_each_sink(device, &self->registry.graph) {
 		const struct node *sink = velour_of(self, device->name);
 
-		if (count > 0 && sink && is_meters_of(node, sink))
-			context->meters(context->data, device->name, meters, count);
+		if (reading.count > 0 && sink && meters_belong_to(node, sink))
+			context->meters(context->data, device->name, reading.meters, reading.count);
 	}
 }
 
