@@ -12,7 +12,7 @@
 /* At login, the sound server may start after us. */
 #define WAIT_TRIES 120
 #define WAIT_GAP_NSEC 250000000L
-#define DOWN_TRIES 4
+#define DOWN_TRIES 10
 
 static struct path desktop_entry_path(void)
 {
@@ -145,10 +145,12 @@ int verb_down(struct cli *cli)
 	if (code != EXIT_DONE)
 		return code;
 	/* Another `down` may end the service while it has our call in its queue. */
-	for (int tries = 0; tries < DOWN_TRIES && !is_down(cli); tries++) {
+	for (int tries = 0; !is_down(cli); tries++) {
+		if (tries == DOWN_TRIES)
+			return code;
 		code = call_service(cli, "Down", "", NULL);
 		if (code == EXIT_DONE)
 			return await_service(cli, false);
 	}
-	return is_down(cli) ? EXIT_DONE : code;
+	return EXIT_DONE;
 }

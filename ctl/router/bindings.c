@@ -239,13 +239,18 @@ static void plan_smart(struct plan *plan, const struct node *sink, const struct 
 		              "the session manager is to send the device's streams through it");
 }
 
-/* What a patchbay or a JACK client has linked into an instance outlives that instance. */
-static void plan_user_links(struct plan *plan, const struct node *sink,
-                            const struct bindings *bindings)
+/* The binding of the device that an instance was made for, or NULL. */
+static const struct binding *binding_after(const struct bindings *bindings, const struct node *sink)
 {
 	struct node *device = graph_sink_named(sink->object.graph, node_get(sink, KEY_DEVICE));
-	const struct binding *binding =
-		device ? binding_at_entry(bindings, device_entry(device)) : NULL;
+
+	return device ? binding_at_entry(bindings, device_entry(device)) : NULL;
+}
+
+/* What a patchbay or a JACK client has linked into an instance outlives that instance. */
+static void plan_user_links(struct plan *plan, const struct node *sink,
+                            const struct binding *binding)
+{
 	struct channel_map from, to;
 	const struct link *link;
 
@@ -316,7 +321,12 @@ void plan_instances(struct plan *plan, struct graph *graph, const struct binding
 		plan_default(plan, sink);
 		if (binding)
 			continue;
-		plan_smart(plan, sink, NULL);
-		plan_user_links(plan, sink, bindings);
+
+		const struct binding *next = binding_after(bindings, sink);
+
+		/* With neither enabled, the session manager would link streams to the device. */
+		if (!next || !next->sink || !next->holding)
+			plan_smart(plan, sink, NULL);
+		plan_user_links(plan, sink, next);
 	}
 }

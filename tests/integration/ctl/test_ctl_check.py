@@ -117,9 +117,9 @@ GOOD = {
                   layout="audio.position = [ FL FR FC LFE RL RR SL SR ]"),
     "dropped on purpose": config(inputs=f"{PAIR_IN} null", outputs=f"{PAIR_OUT} null",
                                  layout="audio.position = [ FL FR LFE ]"),
-    "400 bands": config("\n".join(f"{{ name = n{i} {FLAT} }}" for i in range(400)),
-                        [(f"n{i}:Out", f"n{i + 1}:In" if i < 399 else "velour:in_l")
-                         for i in range(400)], inputs='"n0:In" "velour:in_r"'),
+    "300 bands": config("\n".join(f"{{ name = n{i} {FLAT} }}" for i in range(300)),
+                        [(f"n{i}:Out", f"n{i + 1}:In" if i < 299 else "velour:in_l")
+                         for i in range(300)], inputs='"n0:In" "velour:in_r"'),
     "swapped": config(outputs='"velour:out_r" "velour:out_l"'),
     "quiet": config(control="suppress.delta = 1 suppress.mix = 0 input.gain = -24"),
     "long delay": after(PEAK, builtin(

@@ -164,6 +164,27 @@ static void a_smart_instance_is_enabled_and_left_to_the_session(void **state)
 	assert_string_equal(node_metadata(sink, STORE_FILTERS, KEY_SMART_DISABLED), "true");
 }
 
+static void the_old_instance_stays_enabled_until_the_new_one_can_be(void **state)
+{
+	(void)state;
+	struct node *old = add_instance(&desktop, speakers, STEREO);
+	struct plan first;
+
+	desktop.assignments.attenuates = true;
+	route(&desktop);
+	desktop.assignments.count = 0;
+
+	struct node *new = add_instance(&desktop, speakers, STEREO);
+
+	plan_make(&first, &desktop.graph, &desktop.assignments, desktop.now_usec);
+	for (size_t i = 0; i < first.count; i++)
+		assert_int_not_equal(first.actions[i].kind, ACTION_METADATA);
+	plan_free(&first);
+	route(&desktop);
+	assert_string_equal(node_metadata(old, STORE_FILTERS, KEY_SMART_DISABLED), "true");
+	assert_string_equal(node_metadata(new, STORE_FILTERS, KEY_SMART_DISABLED), "false");
+}
+
 static void a_call_is_taken_around_a_smart_instance(void **state)
 {
 	(void)state;
@@ -211,6 +232,7 @@ int main(void)
 		PLAIN(a_combined_output_reaches_the_device_once),
 		PLAIN(channels_with_other_names_go_by_their_order),
 		SMART(a_smart_instance_is_enabled_and_left_to_the_session),
+		SMART(the_old_instance_stays_enabled_until_the_new_one_can_be),
 		SMART(a_call_is_taken_around_a_smart_instance),
 		SMART(a_recorder_gets_the_devices_monitor),
 		SMART(a_pick_of_an_instance_becomes_a_pick_of_its_device),
