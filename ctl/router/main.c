@@ -19,6 +19,7 @@
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
 #include "ctl/router/apply.h"
+#include "ctl/router/policy.h"
 #include "ctl/router/targets.h"
 #include "ctl/router/watchdog.h"
 

@@ -39,7 +39,4 @@ struct plan {
 	bool prompted;
 };
 
-/* Also brings the router's memory, which the graph's nodes hold, up to date. */
-void plan_make(struct plan *plan, struct graph *graph, const struct assignments *assignments,
-               uint64_t now_usec);
 void plan_free(struct plan *plan);

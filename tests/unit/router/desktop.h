@@ -2,7 +2,7 @@
 /* A graph that is built by hand, and that carries out the router's plans on itself. */
 #pragma once
 
-#include "ctl/router/plan.h"
+#include "ctl/router/policy.h"
 
 struct desktop {
 	struct graph graph;

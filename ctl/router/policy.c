@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "ctl/router/plan.h"
+#include "ctl/router/policy.h"
 
 #include "ctl/common/util.h"
 #include "ctl/router/streams.h"
