@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "ctl/daemon/outputs.h"
+#include "ctl/daemon/output.h"
 
 /* Reads the device's preset, and the one that was last loaded for it. */
 void layers_read_presets(const struct outputs *outputs, struct output *output);

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * The routing policy. It reads a graph and decides, and sends nothing, so a test can give it any
+ * What the routing policy decides. Making a plan sends nothing, so a test can make one for any
  * graph. docs/routing.md has the rules, and docs/controller.md the design.
  */
 #pragma once

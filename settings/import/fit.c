@@ -15,6 +15,10 @@
 #define GOOD_ENOUGH_DB 0.25
 #define STEPS_PER_BAND 4
 #define MAX_TRIES 6
+/* A curve with a step in it can't be followed, so the fit ends after bands that have done little.
+ */
+#define LEAST_PROGRESS 0.01
+#define MOST_IDLE_BANDS 6
 #define NUDGE 1e-3
 
 static const struct {
@@ -84,11 +88,18 @@ static void add_band_db(const struct fit *fit, size_t band, const double x[PER_B
 
 static double dot(const double *a, const double *b, size_t count)
 {
-	double sum[4] = { 0 };
+	typedef double eight __attribute__((vector_size(64), aligned(8), may_alias));
+	eight sums = { 0 };
+	double sum = 0;
+	size_t i = 0;
 
-	for (size_t i = 0; i < count; i++)
-		sum[i % 4] += a[i] * b[i];
-	return sum[0] + sum[1] + sum[2] + sum[3];
+	for (; i + 8 <= count; i += 8)
+		sums += *(const eight *)(a + i) * *(const eight *)(b + i);
+	for (size_t lane = 0; lane < 8; lane++)
+		sum += sums[lane];
+	for (; i < count; i++)
+		sum += a[i] * b[i];
+	return sum;
 }
 
 /* Returns the sum of their squares. */
@@ -222,14 +233,17 @@ double curve_fit(const struct db_curve *target, size_t most_bands, enum eq_chann
 		fit->phi[i] = biquad_phi(curve_hz(i % CURVE_POINTS), rates[i / CURVE_POINTS].rate);
 	fit->x[0] = target->db[CURVE_POINTS / 2];
 	find_errors(fit, fit->x, fit->error);
-	while (fit->n_bands < most_bands &&
-	       worst_error(fit) > (fit->n_bands ? GOOD_ENOUGH_DB : 0)) {
+	for (int idle = 0; idle < MOST_IDLE_BANDS && fit->n_bands < most_bands &&
+	                   worst_error(fit) > (fit->n_bands ? GOOD_ENOUGH_DB : 0);) {
+		double before = fit->cost;
+
 		if (fit->n_bands == 0)
 			append(fit, 100, fit->error[0], M_SQRT1_2);
 		else if (fit->n_bands == 1)
 			append(fit, 8000, fit->error[CURVE_POINTS - 1], M_SQRT1_2);
 		else
 			append_bell(fit);
+		idle = fit->n_bands > 2 && fit->cost > (1 - LEAST_PROGRESS) * before ? idle + 1 : 0;
 	}
 	eq->gain_db[channel] += (float)fit->x[0];
 	for (size_t band = 0; band < fit->n_bands; band++)
