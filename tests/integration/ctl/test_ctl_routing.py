@@ -197,7 +197,7 @@ def test_a_headset_swaps_between_music_and_speech(pipewire, velour):
         nonlocal app
         # With or without Velour, 0.3.65 crashes an app in about one such swap of a hundred.
         if app.poll() == -signal.SIGSEGV and pipewire.version < (1,):
-            app = play(pipewire, tone())
+            app = play(pipewire, tone(), rate=48000)
         # PipeWire's own mix of stereo to mono may add 3 dB.
         return -0.3 < tone_db(recorder.take(0.1), 1000, 0, recorder.rate) - WET < 3.3
 
