@@ -157,7 +157,7 @@ static void names_that_are_paths_are_refused(void **state)
 	static const char *const names[] = {
 		"",
 		"../x",
-		"/tmp/x",
+		"/proc/self/absent",
 		"a/b",
 		"..",
 		".x",
