@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Up to three state-variable sections in series, whose frequencies can glide. */
+/* Up to three state-variable sections in series, whose frequencies can glide, for two channels. */
 #pragma once
 
 #include "dsp/base/ramp.h"
@@ -15,36 +15,54 @@ struct section {
 #define HIGH_PASS(d) ((struct section){ .damping = (d), .high = 1 })
 #define LOW_PASS(d) ((struct section){ .damping = (d), .low = 1 })
 
+/* GROUP numbers for each channel, in turns of four, so that a wide vector holds both channels. */
+struct interleaved {
+	float at[GROUP / QUAD][2][QUAD];
+};
+
 /* What a unit value adds to the next GROUP outputs, and to the states after them. */
 struct filter_effect {
-	float output[GROUP], state[GROUP];
+	struct interleaved output, state;
 };
 
 struct filter {
-	uint32_t n_sections;
-	struct section section[FILTER_MAX_SECTIONS];
-	float pitch_target[FILTER_MAX_SECTIONS]; /* tan(pi f / rate) */
-	struct ramp pitch[FILTER_MAX_SECTIONS];
-	bool gliding, effects_known;
 	ALIGNED struct filter_effect of_input[GROUP];
 	struct filter_effect of_state[2 * FILTER_MAX_SECTIONS];
+	uint32_t n_sections;
+	struct section section[FILTER_MAX_SECTIONS];
+	float pitch_target[2][FILTER_MAX_SECTIONS]; /* tan(pi f / rate) */
+	struct ramp pitch[2][FILTER_MAX_SECTIONS];
+	bool is_settled; /* no frequency glides, and the effects are worked out */
 };
 
-/* One channel's memory. All zeros is silence. */
+/* The memory of two channels. All zeros is silence. */
 struct filter_state {
-	float now[GROUP], next[GROUP];
+	struct interleaved now, next;
 };
 
 static inline void filter_state_advance(struct filter_state *state)
 {
-	memcpy(state->now, state->next, sizeof(state->now));
+	state->now = state->next;
 }
 
 void filter_append(struct filter *filter, struct section section) PER_ISA(filter_append);
-void filter_tune(struct filter *filter, uint32_t section, float hz, float rate)
-	PER_ISA(filter_tune);
+void filter_tune_each(struct filter *filter, uint32_t section, const float hz[2], float rate)
+	PER_ISA(filter_tune_each);
 void filter_advance(struct filter *filter, struct smoothing smoothing) PER_ISA(filter_advance);
 
-/* One tick. `in` may be `out`. */
-void filter_render(const struct filter *filter, struct filter_state *state, const float *in,
-                   float *out) PER_ISA(filter_render);
+static inline void filter_tune(struct filter *filter, uint32_t section, float hz, float rate)
+{
+	filter_tune_each(filter, section, (const float[]){ hz, hz }, rate);
+}
+
+/* Filters a tick of one or two channels, in place. */
+void filter_render(const struct filter *filter, struct filter_state *state, float (*audio)[TICK],
+                   size_t channels) PER_ISA(filter_render);
+
+/* The same for any number of channels, with a state for each two. */
+static inline void filter_render_all(const struct filter *filter, struct filter_state *states,
+                                     float (*audio)[TICK], size_t channels)
+{
+	for (size_t c = 0; c < channels; c += 2)
+		filter_render(filter, &states[c / 2], audio + c, channels - c > 1 ? 2 : 1);
+}

@@ -14,6 +14,8 @@
 
 /* A whole number of vectors on every instruction set. */
 #define GROUP 8
+/* The narrowest vector. Shuffles within one are the cheap ones on wider vectors too. */
+#define QUAD 4
 
 #define ALIGNED _Alignas(64)
 #define INLINE static inline __attribute__((always_inline))
@@ -118,6 +120,44 @@ INLINE vec lerp(vec from, vec to, vec along)
 INLINE vec reverse(vec x)
 {
 	return __builtin_shufflevector(x, x, REVERSED);
+}
+
+/* A quad from `first`, and on a wide vector one from `second` beside it. */
+INLINE vec load_quads(const float *first, const float *second)
+{
+#if LANES == 8
+	return __builtin_shufflevector(*(const loose_quad *)first, *(const loose_quad *)second, 0,
+	                               1, 2, 3, 4, 5, 6, 7);
+#else
+	(void)second;
+	return load(first);
+#endif
+}
+
+/* If both are the same place, it gets the first quad. */
+INLINE void store_quads(float *first, float *second, vec x)
+{
+#if LANES == 8
+	*(loose_quad *)second = __builtin_shufflevector(x, x, 4, 5, 6, 7);
+#else
+	(void)second;
+#endif
+	*(loose_quad *)first = __builtin_shufflevector(x, x, 0, 1, 2, 3);
+}
+
+/* Fills each quad with its own lane number `lane`, which must be a constant once inlined. */
+INLINE vec splat_in_quads(vec x, size_t lane)
+{
+	switch (lane) {
+	case 0:
+		return __builtin_shufflevector(x, x, IN_EACH_QUAD(0, 0, 0, 0));
+	case 1:
+		return __builtin_shufflevector(x, x, IN_EACH_QUAD(1, 1, 1, 1));
+	case 2:
+		return __builtin_shufflevector(x, x, IN_EACH_QUAD(2, 2, 2, 2));
+	default:
+		return __builtin_shufflevector(x, x, IN_EACH_QUAD(3, 3, 3, 3));
+	}
 }
 
 INLINE float largest_lane(vec x)

@@ -46,7 +46,7 @@ enum {
 struct bass {
 	uint32_t channels, main_channels;
 	struct filter shelf;
-	struct filter_state shelf_state[VELOUR_MAX_CHANNELS];
+	struct filter_state shelf_state[VELOUR_MAX_CHANNELS / 2];
 	struct smoothing glide_smoothing;
 	struct delay dry[VELOUR_MAX_CHANNELS], added[VELOUR_MAX_CHANNELS];
 	bool awake;
@@ -244,8 +244,8 @@ static bool advance(void *state, const struct tick *tick)
 	}
 
 	filter_advance(&bass->shelf, bass->awake ? bass->glide_smoothing : NO_SMOOTHING);
-	for (size_t c = 0; c < bass->main_channels; c++)
-		filter_state_advance(&bass->shelf_state[c]);
+	for (size_t c = 0; c < bass->main_channels; c += 2)
+		filter_state_advance(&bass->shelf_state[c / 2]);
 	lookahead_advance(&bass->headroom);
 	compress(bass, tick->smoothing);
 	sink(bass, tick, !bass->awake);
@@ -284,8 +284,7 @@ static float render_parts(struct bass *bass, const struct tick *tick, const stru
 		for_each_vec(i)
 			store(shelved[c] + i, vclamp(load(dry + i), -1, 1));
 	}
-	for (size_t c = 0; c < bass->main_channels; c++)
-		filter_render(&bass->shelf, &bass->shelf_state[c], shelved[c], shelved[c]);
+	filter_render_all(&bass->shelf, bass->shelf_state, shelved, bass->main_channels);
 	for (size_t c = 0; c < bass->main_channels; c++)
 		curve_scale(bass->added_gain, shelved[c], delay_open(&bass->added[c], tick->frame));
 	return bus_peak(&(struct bus){ shelved, bass->main_channels, NULL });

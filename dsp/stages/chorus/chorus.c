@@ -158,7 +158,7 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 	curve_scale(chorus->send.curve, side, delay_open(&chorus->mid, tick->frame));
 
 	read_voices(chorus, tick->frame, side);
-	filter_render(&chorus->high_pass, &chorus->high_pass_state, side, side);
+	filter_render(&chorus->high_pass, &chorus->high_pass_state, &side, 1);
 	curve_scale(chorus->amount.curve, side, side);
 	for_each_vec(i) {
 		store(bus->ch[0] + i, load(bus->ch[0] + i) + load(side + i));

@@ -153,11 +153,11 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 	for_each_vec(i)
 		store(wave + i, load(bus->ch[0] + i) + load(bus->ch[bus->channels - 1] + i));
 	curve_scale(self->send.curve, wave, wave);
-	filter_render(&self->deep, &self->deep_state, wave, wave);
+	filter_render(&self->deep, &self->deep_state, &wave, 1);
 	self->tick_peak = peak_of(wave, TICK);
 	shape(self->envelope, wave);
-	filter_render(&self->overtones, &self->overtones_state, wave, wave);
-	filter_render(&self->mellow, &self->mellow_state, wave, wave);
+	filter_render(&self->overtones, &self->overtones_state, &wave, 1);
+	filter_render(&self->mellow, &self->mellow_state, &wave, 1);
 	curve_scale(self->amount.curve, wave, wave);
 	self->added_peak = peak_of(wave, TICK);
 	for (size_t c = 0; c < bus->channels; c++)

@@ -59,7 +59,7 @@ struct window {
 
 /* What is forgotten when the stage is cleared. */
 struct detector {
-	struct filter_state weighting[VELOUR_MAX_CHANNELS];
+	struct filter_state weighting[VELOUR_MAX_CHANNELS / 2];
 	float tick_power, fast_power;
 	struct window in, out;
 	uint32_t ticks_in_block, oldest;
@@ -208,8 +208,8 @@ static void take_tick(struct level *level, const float *value)
 	float part = detector->tick_power / (float)(N_BLOCKS * level->block_ticks);
 	float power_gain = db_to_power(level->rounder.pole[1]);
 
-	for (size_t c = 0; c < level->main_channels; c++)
-		filter_state_advance(&detector->weighting[c]);
+	for (size_t c = 0; c < level->main_channels; c += 2)
+		filter_state_advance(&detector->weighting[c / 2]);
 	detector->fast_power +=
 		(detector->tick_power - detector->fast_power) * level->detector_step;
 	detector->in.open += part;
@@ -255,16 +255,17 @@ static bool advance(void *state, const struct tick *tick)
 static void render(void *state, const struct tick *tick, const struct bus *bus)
 {
 	struct level *level = state;
-	ALIGNED float weighted[TICK];
+	ALIGNED float weighted[VELOUR_MAX_CHANNELS][TICK];
 	float power = 0;
 
 	(void)tick;
+	memcpy(weighted, bus->ch, level->main_channels * sizeof(weighted[0]));
+	filter_render_all(&level->weighting, level->detector.weighting, weighted,
+	                  level->main_channels);
 	for (size_t c = 0; c < level->main_channels; c++) {
 		bool is_surround = c >= 2 && c < level->paired_channels;
 
-		filter_render(&level->weighting, &level->detector.weighting[c], bus->ch[c],
-		              weighted);
-		power += tick_power(weighted) * (is_surround ? SURROUND_WEIGHT : 1);
+		power += tick_power(weighted[c]) * (is_surround ? SURROUND_WEIGHT : 1);
 	}
 	level->detector.tick_power = power;
 	for (size_t c = 0; c < bus->channels; c++)

@@ -37,8 +37,8 @@ enum {
 };
 
 struct room {
-	struct filter tone[2]; /* of the return's Mid and Side */
-	struct filter_state tone_state[2];
+	struct filter tone; /* of the return's Mid and Side */
+	struct filter_state tone_state;
 	struct tank tank;
 	bool awake;
 	struct ramp send, mix;
@@ -54,11 +54,9 @@ static void init(void *state, const struct setup *setup, struct pool *pool)
 	struct room *room = state;
 	float rate = setup->rate;
 
-	for (size_t c = 0; c < 2; c++) {
-		filter_append(&room->tone[c], HIGH_PASS(HIGH_PASS_DAMPING[0]));
-		filter_append(&room->tone[c], HIGH_PASS(HIGH_PASS_DAMPING[1]));
-		filter_append(&room->tone[c], LOW_PASS(BUTTERWORTH_DAMPING));
-	}
+	filter_append(&room->tone, HIGH_PASS(HIGH_PASS_DAMPING[0]));
+	filter_append(&room->tone, HIGH_PASS(HIGH_PASS_DAMPING[1]));
+	filter_append(&room->tone, LOW_PASS(BUTTERWORTH_DAMPING));
 	tank_init(&room->tank, rate, pool);
 	hold_init(&room->hold, rate, pool);
 	room->duck_step = one_pole(tick_seconds(rate), DUCK_SECONDS);
@@ -78,7 +76,7 @@ static void clear(void *state, enum depth depth)
 	(void)depth;
 	if (room->awake)
 		tank_clear(&room->tank);
-	memset(room->tone_state, 0, sizeof(room->tone_state));
+	room->tone_state = (struct filter_state){ 0 };
 	hold_clear(&room->hold);
 	room->tick_peak = room->level[0] = room->level[1] = 0;
 	ramp_jump(&room->send, 0);
@@ -90,15 +88,13 @@ static void clear(void *state, enum depth depth)
 static void tune(struct room *room, float size, float rate)
 {
 	float opening = larger(size - OPENS_FROM_SIZE, 0) / (1 - OPENS_FROM_SIZE);
-	float mid_hz = HIGH_PASS_HZ * powf(OPEN_HIGH_PASS_HZ / HIGH_PASS_HZ, opening);
+	float hz[] = { [MID] = HIGH_PASS_HZ * powf(OPEN_HIGH_PASS_HZ / HIGH_PASS_HZ, opening),
+		       [SIDE] = HIGH_PASS_HZ };
 
-	for (size_t c = 0; c < 2; c++) {
-		for (uint32_t section = 0; section < LOW_PASS_SECTION; section++)
-			filter_tune(&room->tone[c], section, c == MID ? mid_hz : HIGH_PASS_HZ,
-			            rate);
-		filter_tune(&room->tone[c], LOW_PASS_SECTION,
-		            NARROWEST_HZ + (WIDEST_HZ - NARROWEST_HZ) * size, rate);
-	}
+	for (uint32_t section = 0; section < LOW_PASS_SECTION; section++)
+		filter_tune_each(&room->tone, section, hz, rate);
+	filter_tune(&room->tone, LOW_PASS_SECTION, NARROWEST_HZ + (WIDEST_HZ - NARROWEST_HZ) * size,
+	            rate);
 }
 
 static float duck(struct room *room)
@@ -129,10 +125,8 @@ static bool advance(void *state, const struct tick *tick)
 	if (tick->changed || !room->awake)
 		tune(room, fraction(value, VELOUR_ROOM_SIZE), tick->rate);
 	tank_advance(&room->tank, fraction(value, VELOUR_ROOM_SIZE), shape_smoothing);
-	for (size_t c = 0; c < 2; c++) {
-		filter_advance(&room->tone[c], shape_smoothing);
-		filter_state_advance(&room->tone_state[c]);
-	}
+	filter_advance(&room->tone, shape_smoothing);
+	filter_state_advance(&room->tone_state);
 	ramp_advance(&room->send, 1, tick->smoothing);
 
 	/* The half undoes the sums that make Mid and Side. */
@@ -167,8 +161,7 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 		store(wet.ch[MID] + i, l + r);
 		store(wet.ch[SIDE] + i, l - r);
 	}
-	for (size_t c = 0; c < bus->channels; c++)
-		filter_render(&room->tone[c], &room->tone_state[c], wet.ch[c], wet.ch[c]);
+	filter_render(&room->tone, &room->tone_state, wet.ch, bus->channels);
 
 	struct curve return_gain = room->return_gain;
 

@@ -155,17 +155,8 @@ static void the_list_is_sorted_and_all_of_it_loads(void **state)
 static void names_that_are_paths_are_refused(void **state)
 {
 	static const char *const names[] = {
-		"",
-		"../x",
-		"/proc/self/absent",
-		"a/b",
-		"..",
-		".x",
-		"a\\b",
-		"a\nb",
-		"\xff",
-		"x.ini",
-		HUNDRED HUNDRED "1",
+		"",     "../x",  "/proc/self/absent", "a/b", "..", ".x", "a\\b", "a\nb",
+		"\xff", "x.ini", HUNDRED HUNDRED "1",
 	};
 
 	(void)state;
