@@ -26,6 +26,8 @@ foreach line : import('fs').read('stages.def').split('\n')
   endif
 endforeach
 core_args = ['-fno-math-errno', '-Wdouble-promotion']
+# Left to itself, gcc puts each chain of sums in one run, and the processor then waits on it.
+core_args += cc.get_supported_arguments('-fno-tree-ter')
 
 engine_sources = files('asset.c', 'engine.c')
 baseline_args = []

@@ -146,6 +146,9 @@ void coefs_set(struct coefs *coefs, const float *value, float hop_seconds)
 	float guard = ALONG(DEPTH_GUARD, depth);
 
 	coefs->hard = is_on(value, VELOUR_SUPPRESS_MODE);
+	coefs->may_skip_spectra =
+		!coefs->hard && position(value, VELOUR_SUPPRESS_ATTACK) >= 0.5f &&
+		value[VELOUR_SUPPRESS_RESOLUTION] <= velour_params[VELOUR_SUPPRESS_RESOLUTION].def;
 	coefs->input_trim = value[VELOUR_SUPPRESS_INPUT_TRIM];
 	coefs->allowance = ALONG(ALLOWANCE, sharpness);
 	coefs->thinning = ALONG(THINNING, sharpness);

@@ -34,7 +34,8 @@ struct coefs {
 	float hop_seconds, memory_seconds;
 
 	bool hard;
-	bool sidechain; /* one is being analysed; its stage keeps this up to date */
+	bool may_skip_spectra; /* no control asks for a quicker cut than usual */
+	bool sidechain;        /* one is being analysed; its stage keeps this up to date */
 	float input_trim;
 	float slow_threshold, gate_threshold; /* of the network's log odds */
 	float ungated;      /* the least share of the fast path that is let through */

@@ -10,6 +10,8 @@
 #include "dsp/base/direct.h"
 
 #define FRONT_ZEROS (POOL_ALIGNMENT / sizeof(float))
+/* This many vectors of bins are summed at once, in registers. */
+#define VECS_AT_ONCE ((size_t)2)
 
 INLINE struct split spectrum_in(float *spectra, size_t bins, size_t index)
 {
@@ -38,14 +40,6 @@ void convolver_init(struct convolver *self, uint32_t block, uint32_t most_taps, 
 	tier_init(&self->tier[self->n_tiers - 1], block, most_taps, pool);
 }
 
-/* The input needs no clearing: a block is whole again before it is read. */
-void convolver_clear(struct convolver *self)
-{
-	for (struct tier *tier = self->tier; tier < self->tier + self->n_tiers; tier++)
-		memset(tier->history, 0, 4 * sizeof(float) * tier->block * tier->n_history);
-	self->at = 0;
-}
-
 static void finish_block(struct tier *tier)
 {
 	tier->newest = (tier->newest - 1) & (tier->n_history - 1);
@@ -55,20 +49,41 @@ static void finish_block(struct tier *tier)
 
 void convolver_advance(struct convolver *self)
 {
-	self->at = (self->at + TICK) & (convolver_block(self) - 1);
-	finish_block(&self->tier[self->at == 0 ? self->n_tiers - 1 : 0]);
+	struct tier *last = &self->tier[self->n_tiers - 1];
+
+	self->at = (self->at + TICK) & (last->block - 1);
+	self->known_blocks += self->at == 0 && self->known_blocks < last->n_history;
+	finish_block(self->at == 0 ? last : &self->tier[0]);
+}
+
+INLINE void put_tick(struct tier *tier, size_t at, const float *left, const float *right)
+{
+	struct split input = tier->input;
+
+	UNROLL
+	for_each_vec(i)
+		cstore(input, at + i,
+		       (struct cvec){ load(left + i), right ? load(right + i) : splat(0) });
 }
 
 void convolver_feed(struct convolver *self, const float *left, const float *right)
 {
-	for (size_t t = 0; t < self->n_tiers; t++) {
-		struct split input = self->tier[t].input;
-		size_t at = t == 0 ? 0 : self->at;
+	for (size_t t = 0; t < self->n_tiers; t++)
+		put_tick(&self->tier[t], t == 0 ? 0 : self->at, left, right);
+}
 
-		for_each_vec(i)
-			cstore(input, at + i,
-			       (struct cvec){ load(left + i), right ? load(right + i) : splat(0) });
-	}
+void convolver_recall(struct convolver *self, const struct delay *left, const struct delay *right,
+                      uint32_t frame, uint32_t n_taps)
+{
+	struct tier *last = &self->tier[self->n_tiers - 1];
+
+	if (self->known_blocks * last->block >= n_taps)
+		return;
+	for (uint32_t lag = n_taps; lag > 0; finish_block(last))
+		for (size_t at = 0; at < last->block; at += TICK, lag -= TICK)
+			put_tick(last, at, delay_tap(left, frame, lag),
+			         right ? delay_tap(right, frame, lag) : NULL);
+	self->known_blocks = n_taps / last->block;
 }
 
 void fir_init(struct fir *fir, const struct convolver *convolver, struct pool *pool)
@@ -79,6 +94,7 @@ void fir_init(struct fir *fir, const struct convolver *convolver, struct pool *p
 		fir->tier[t].partitions = pool_floats(pool, 2 * tier->fft.size * tier->n_history);
 		fir->tier[t].tail = split_take(pool, tier->fft.size);
 	}
+	fir->ahead = split_take(pool, 2 * (size_t)convolver_block(convolver));
 }
 
 /* A partition spans two blocks of taps, and is scaled here for the inverse transform. */
@@ -111,6 +127,7 @@ void fir_load_two(struct fir *fir, const struct convolver *convolver, const floa
 	if (second)
 		memcpy(fir->head[1], second, sizeof(fir->head[1]));
 	fir->n_taps = n_taps;
+	fir->has_ahead = false;
 	load_partitions(&fir->tier[0], &convolver->tier[0], block / TICK - 1, first, second,
 	                n_taps);
 	load_partitions(&fir->tier[last], &convolver->tier[last], n_taps / block, first, second,
@@ -123,52 +140,81 @@ void fir_load(struct fir *fir, const struct convolver *convolver, const float *t
 	fir_load_two(fir, convolver, taps, NULL, n_taps);
 }
 
-INLINE void sum_partitions(const struct fir_tier *fir, const struct tier *tier, size_t bins,
-                           size_t n_partitions)
+/* The spectrum of the block that ended `age` blocks ago, from bin `i` on. */
+INLINE struct split history_at(const struct tier *tier, size_t bins, size_t age, size_t i)
 {
-	enum {
-		BATCH = 4
-	}; /* vectors that are summed at once, in registers */
-	size_t mask = tier->n_history - 1;
+	return spectrum_in(tier->history + i, bins, (tier->newest + age) & (tier->n_history - 1));
+}
 
-	for (size_t i = 0; i < bins; i += BATCH * LANES) {
-		struct cvec total[BATCH] = { 0 };
+/*
+ * The spectrum of this block's tail, and with `ahead` most of the next one's too. Fetching the
+ * spectra takes longer than the arithmetic, and this way they are fetched for every second block.
+ */
+INLINE void sum_partitions(const struct fir_tier *fir, const struct tier *tier, size_t bins,
+                           size_t n_partitions, const struct split *ahead)
+{
+	for (size_t i = 0; i < bins; i += VECS_AT_ONCE * LANES) {
+		struct split newer = history_at(tier, bins, 0, i);
+		struct split taps = spectrum_in(fir->partitions + i, bins, 0);
+		struct cvec now[VECS_AT_ONCE], next[VECS_AT_ONCE] = { 0 };
 
-		for (size_t p = 0; p < n_partitions; p++) {
-			struct split history =
-				spectrum_in(tier->history + i, bins, (tier->newest + p) & mask);
-			struct split taps = spectrum_in(fir->partitions + i, bins, p);
+		UNROLL
+		for (size_t k = 0; k < VECS_AT_ONCE; k++)
+			now[k] = cmul(cload(newer, k * LANES), cload(taps, k * LANES));
+		for (size_t p = 1; p < n_partitions; p++) {
+			struct split older = history_at(tier, bins, p, i);
 
+			taps = spectrum_in(fir->partitions + i, bins, p);
 			UNROLL
-			for (size_t k = 0; k < BATCH; k++)
-				total[k] = cadd(total[k], cmul(cload(history, k * LANES),
-				                               cload(taps, k * LANES)));
+			for (size_t k = 0; k < VECS_AT_ONCE; k++) {
+				struct cvec tap = cload(taps, k * LANES);
+
+				now[k] = cadd(now[k], cmul(cload(older, k * LANES), tap));
+				if (ahead)
+					next[k] = cadd(next[k], cmul(cload(newer, k * LANES), tap));
+			}
+			newer = older;
 		}
 		UNROLL
-		for (size_t k = 0; k < BATCH; k++)
-			cstore(fir->tail, i + k * LANES, total[k]);
+		for (size_t k = 0; k < VECS_AT_ONCE; k++) {
+			cstore(fir->tail, i + k * LANES, now[k]);
+			if (ahead)
+				cstore(*ahead, i + k * LANES, next[k]);
+		}
 	}
 }
 
-static void make_tail(const struct fir_tier *fir, const struct tier *tier, size_t n_partitions)
+INLINE void sum_last_tier(struct fir *fir, const struct fir_tier *part, const struct tier *tier,
+                          size_t bins)
 {
-	/* The usual size, as a constant, spares the inner loop its multiplications. */
-	if (tier->block == TICK)
-		sum_partitions(fir, tier, 2 * (size_t)TICK, n_partitions);
+	struct split newest = history_at(tier, bins, 0, 0),
+		     taps = spectrum_in(part->partitions, bins, 0);
+	struct split ahead = fir->ahead, tail = part->tail;
+
+	if (fir->has_ahead)
+		for (size_t i = 0; i < bins; i += LANES)
+			cstore(tail, i,
+			       cadd(cload(ahead, i), cmul(cload(newest, i), cload(taps, i))));
 	else
-		sum_partitions(fir, tier, tier->fft.size, n_partitions);
-	fft_inverse(&tier->fft, fir->tail, fir->tail, tier->scratch);
+		sum_partitions(part, tier, bins, fir->n_taps / tier->block, &ahead);
+	fir->has_ahead = !fir->has_ahead;
 }
 
 void fir_advance(struct fir *fir, const struct convolver *convolver)
 {
 	size_t last = convolver->n_tiers - 1, block = convolver_block(convolver),
 	       at = convolver->at;
+	const struct tier *tier = &convolver->tier[at == 0 ? last : 0];
+	const struct fir_tier *part = &fir->tier[at == 0 ? last : 0];
 
-	if (at == 0)
-		make_tail(&fir->tier[last], &convolver->tier[last], fir->n_taps / block);
+	/* The usual size, as a constant, spares the inner loop its multiplications. */
+	if (last == 0)
+		sum_last_tier(fir, part, tier, 2 * (size_t)TICK);
+	else if (at == 0)
+		sum_last_tier(fir, part, tier, 2 * block);
 	else
-		make_tail(&fir->tier[0], &convolver->tier[0], at / TICK);
+		sum_partitions(part, tier, 2 * (size_t)TICK, at / TICK, NULL);
+	fft_inverse(&tier->fft, part->tail, part->tail, tier->scratch);
 	if (last == 0)
 		return;
 

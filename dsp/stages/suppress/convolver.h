@@ -2,8 +2,8 @@
 /* Runs long filters over a stereo signal with no delay. Any number of filters share its history. */
 #pragma once
 
+#include "dsp/base/delay.h"
 #include "dsp/base/fft.h"
-#include "dsp/base/tick.h"
 
 /* The history, in blocks of one size. Each spectrum has twice as many bins as a block has frames.
  */
@@ -20,7 +20,8 @@ struct convolver {
 	/* Blocks of a tick. With a second tier, they only reach back to the start of its block. */
 	struct tier tier[2];
 	uint32_t n_tiers;
-	uint32_t at; /* this tick's place in the longest block, in frames */
+	uint32_t at;           /* this tick's place in the longest block, in frames */
+	uint32_t known_blocks; /* how many of the longest blocks the history holds */
 };
 
 struct fir {
@@ -30,13 +31,29 @@ struct fir {
 		float *partitions;
 		struct split tail; /* its second half is what earlier blocks add to this one */
 	} tier[2];
+	/* The spectrum of the last tier's next tail, but for the block that is still to come. */
+	struct split ahead;
+	bool has_ahead;
 };
 
 /* The longest block and `most_taps` are powers of two. */
 void convolver_init(struct convolver *self, uint32_t block, uint32_t most_taps, struct pool *pool)
 	PER_ISA(convolver_init);
-void convolver_clear(struct convolver *self) PER_ISA(convolver_clear);
 void convolver_advance(struct convolver *self) PER_ISA(convolver_advance);
+
+/* Gives the history up, at the start of a block. It then needs neither advancing nor feeding. */
+static inline void convolver_stop(struct convolver *self)
+{
+	self->at = self->known_blocks = 0;
+}
+
+/*
+ * At the start of a block, makes sure of a history for `n_taps`, from the audio before `frame`. A
+ * single channel has no `right`.
+ */
+void convolver_recall(struct convolver *self, const struct delay *left, const struct delay *right,
+                      uint32_t frame, uint32_t n_taps) PER_ISA(convolver_recall);
+
 /* A single channel has no `right`. */
 void convolver_feed(struct convolver *self, const float *left, const float *right)
 	PER_ISA(convolver_feed);

@@ -26,6 +26,10 @@
 /* A boost in the sensitivity curve may take a cut this far past the depth's cap. */
 #define BOOSTED_CAP 2.f
 
+/* The fast path is calm while peaks this much higher would add less than this to any cut. */
+#define CALM_MARGIN_DB 2.f
+#define CALM_CUT_DB 0.3f
+
 #define THINNING_CELLS 5
 #define GUARD_STEPS 3
 
@@ -54,32 +58,56 @@ static void follow_slow(struct detector *self, const struct coefs *coefs, const 
 	}
 }
 
+/* The fast path's cut, if the peaks were `lift` dB higher. */
+INLINE vec fast_cut(const struct detector *self, const struct coefs *coefs, const struct peaks *now,
+                    size_t c, float lift)
+{
+	/* A passing peak is never cut into a hole. */
+	vec room =
+		vmax(load(now->level.at + c) - load(now->ground.at + c) + (coefs->allowance + lift),
+	             splat(0));
+	vec gate = load(self->gate.at + c);
+	vec usual = vclamp(load(statistics_contrast(&self->resonances.statistics)->at + c), 0,
+	                   MOST_USUAL_DB);
+	vec excess = load(now->excess.at + c) + FAST_PER_USUAL * gate * usual + lift;
+
+	return vmin(FAST_SLOPE * knee(excess), room) * gate;
+}
+
+INLINE vec at_depth(const struct coefs *coefs, vec db)
+{
+	return vmin(db * coefs->scale, splat(coefs->cap));
+}
+
 static void find_cuts(struct detector *self, const struct coefs *coefs, const struct cells *power,
                       float *cut)
 {
 	struct peaks now;
+	ivec near = { 0 };
 
 	peaks_find(&self->fast, coefs, power, &now);
 
 	float hard_offset = now.loudest_db + coefs->input_trim - HARD_THRESHOLD_DB;
 
 	for_each_cell_vec(c) {
-		vec level = load(now.level.at + c);
-		/* A passing peak is never cut into a hole. */
-		vec room = vmax(level - load(now.ground.at + c) + coefs->allowance, splat(0));
-		vec gate = load(self->gate.at + c);
-		vec usual = vclamp(load(statistics_contrast(&self->resonances.statistics)->at + c),
-		                   0, MOST_USUAL_DB);
-		vec fast = vmin(FAST_SLOPE * knee(load(now.excess.at + c) +
-		                                  FAST_PER_USUAL * gate * usual),
-		                room) *
-		           gate;
-		vec db = vmax(fast, load(self->slow.at + c));
+		vec slow = load(self->slow.at + c);
+		vec db = vmax(fast_cut(self, coefs, &now, c, 0), slow);
 
+		near |= fast_cut(self, coefs, &now, c, CALM_MARGIN_DB) > slow + CALM_CUT_DB;
 		if (coefs->hard)
-			db *= vmax(level + hard_offset, splat(0)) * (1 / HARD_RANGE_DB);
-		store(cut + c, vmin(db * coefs->scale, splat(coefs->cap)));
+			db *= vmax(load(now.level.at + c) + hard_offset, splat(0)) *
+			      (1 / HARD_RANGE_DB);
+		store(cut + c, at_depth(coefs, db));
 	}
+	self->is_calm = !any_lane(near) && coefs->may_skip_spectra && !coefs->sidechain;
+}
+
+static void keep_lasting_cuts(struct detector *self, const struct coefs *coefs,
+                              const struct cells *power, float *cut)
+{
+	peaks_smooth(&self->fast, coefs, power);
+	for_each_cell_vec(c)
+		store(cut + c, at_depth(coefs, load(self->slow.at + c)));
 }
 
 static void thin(struct padded *peaks, float thinning)
@@ -168,7 +196,7 @@ void detector_start_with(struct detector *self, const struct coefs *coefs, size_
 
 	for_each_cell_vec(c) {
 		store(self->slow.at + c, load(known + c));
-		store(inner(&peaks) + c, vmin(load(known + c) * coefs->scale, splat(coefs->cap)));
+		store(inner(&peaks) + c, at_depth(coefs, load(known + c)));
 	}
 	widen(coefs, channel, &peaks, &self->wanted);
 	self->cut = self->wanted;
@@ -176,7 +204,7 @@ void detector_start_with(struct detector *self, const struct coefs *coefs, size_
 
 void detector_update(struct detector *self, const struct coefs *coefs, size_t channel,
                      const struct cells *heard, const struct cells *played,
-                     const float known[CELLS])
+                     const float known[CELLS], bool is_new)
 {
 	struct padded peaks;
 	struct cells target;
@@ -184,9 +212,10 @@ void detector_update(struct detector *self, const struct coefs *coefs, size_t ch
 	if (peak_of(heard->at, CELLS) > SILENT_POWER) {
 		resonances_hear(&self->resonances, coefs, heard);
 		follow_slow(self, coefs, known);
-		find_cuts(self, coefs, heard, inner(&peaks));
+		(is_new ? find_cuts : keep_lasting_cuts)(self, coefs, heard, inner(&peaks));
 	} else {
 		self->fast = (struct cells){ 0 };
+		self->is_calm = false;
 		peaks = (struct padded){ 0 };
 	}
 	widen(coefs, channel, &peaks, &target);
@@ -208,6 +237,7 @@ void detector_update(struct detector *self, const struct coefs *coefs, size_t ch
 void detector_pause(struct detector *self)
 {
 	self->fast = self->wanted = self->loudness = self->cut = (struct cells){ 0 };
+	self->is_calm = false;
 }
 
 void detector_reset(struct detector *self)

@@ -12,6 +12,7 @@ struct detector {
 	struct cells wanted;   /* the cut before the guard */
 	struct cells loudness; /* K-weighted energy of the audio that is cut */
 	struct cells cut;      /* the result, in dB */
+	bool is_calm;          /* no passing peak comes near being cut */
 };
 
 void detector_reset(struct detector *self) PER_ISA(detector_reset);
@@ -25,8 +26,9 @@ void detector_start_with(struct detector *self, const struct coefs *coefs, size_
 
 /*
  * `heard` is searched for peaks. `played` is what will be cut: the same, but for a sidechain.
- * `known` may be NULL.
+ * `known` may be NULL. Unless `is_new`, both are the last hop's, which only a calm detector can
+ * use.
  */
 void detector_update(struct detector *self, const struct coefs *coefs, size_t channel,
                      const struct cells *heard, const struct cells *played,
-                     const float known[CELLS]) PER_ISA(detector_update);
+                     const float known[CELLS], bool is_new) PER_ISA(detector_update);

@@ -17,9 +17,7 @@ void peaks_find(struct cells *smoothed, const struct coefs *coefs, const struct 
 {
 	struct cells around;
 
-	for_each_cell_vec(c)
-		follow(smoothed, c, load(power->at + c) * load(coefs->grid.tilt.at + c),
-		       &coefs->fast);
+	peaks_smooth(smoothed, coefs, power);
 	peaks->loudest_db = relative_levels(smoothed, &peaks->level);
 	mean_around(&peaks->level, GROUND, &peaks->ground);
 	peaks_around(&peaks->level, PEAKS, &around);

@@ -15,3 +15,12 @@ struct peaks {
 /* `smoothed` is the state: the power of the last moments. `power` is not silent. */
 void peaks_find(struct cells *smoothed, const struct coefs *coefs, const struct cells *power,
                 struct peaks *peaks) PER_ISA(peaks_find);
+
+/* The first step of that alone. */
+INLINE void peaks_smooth(struct cells *smoothed, const struct coefs *coefs,
+                         const struct cells *power)
+{
+	for_each_cell_vec(c)
+		follow(smoothed, c, load(power->at + c) * load(coefs->grid.tilt.at + c),
+		       &coefs->fast);
+}

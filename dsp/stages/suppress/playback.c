@@ -61,7 +61,10 @@ INLINE void render_channels(struct suppressor *self, const struct tick *tick, co
 		delay_write(&self->main[c], tick->frame, audio[c]);
 	for (size_t c = 0; bus->side && c < 2; c++)
 		delay_write(&self->side[c], tick->frame, bus->side->ch[c]);
-	convolver_feed(&self->convolver, audio[0], channels == 2 ? audio[1] : NULL);
+	if (has_filter(self))
+		convolver_feed(&self->convolver, audio[0], channels == 2 ? audio[1] : NULL);
+	else if (!is_delayed(self) && ramp_rests_at(&self->input_gain, 1))
+		return;
 	if (channels == 1 && cut->n_firs > 0) {
 		fir_render_two(&cut->fir[0], &self->convolver, &new);
 	} else {
@@ -76,9 +79,6 @@ INLINE void render_channels(struct suppressor *self, const struct tick *tick, co
 
 	if (is_delayed(self))
 		delay_input(self, tick, bus);
-	else if (cut->n_firs == 0 && earlier_cut(self)->n_firs == 0 && !gains_move &&
-	         input_gain.start == 1)
-		return;
 
 	UNROLL
 	for_each_vec(i) {

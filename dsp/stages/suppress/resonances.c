@@ -15,8 +15,10 @@
 
 void resonances_hear(struct resonances *self, const struct coefs *coefs, const struct cells *power)
 {
+	bool is_due = resonances_are_due(self, coefs);
+
 	self->heard_seconds += coefs->hop_seconds;
-	if (self->heard_seconds < STATISTICS_SECONDS - coefs->hop_seconds / 2)
+	if (!is_due)
 		return;
 	self->unread = *power;
 	self->unread_seconds = self->heard_seconds;

@@ -21,6 +21,13 @@ struct resonances {
 	uint32_t n_verdicts;  /* up to a few */
 };
 
+/* Whether the statistics will take this hop's spectrum. */
+static inline bool resonances_are_due(const struct resonances *self, const struct coefs *coefs)
+{
+	return self->heard_seconds + coefs->hop_seconds >=
+	       STATISTICS_SECONDS - coefs->hop_seconds / 2;
+}
+
 /* Takes each hop's spectrum, unless it is silent. */
 void resonances_hear(struct resonances *self, const struct coefs *coefs, const struct cells *power)
 	PER_ISA(resonances_hear);

@@ -20,6 +20,8 @@
 #define LEAST_CUT_DB 0.005f
 /* The filter stays as it is until the cut has moved this far, which saves most of its cost. */
 #define LEAST_STEP_DB 0.3f
+/* The network's verdicts on one resonance vary by more than this. */
+#define LEAST_LASTING_STEP_DB 0.6f
 
 #define BUSY_TICKS 4
 /* More than any filter is long. */
@@ -56,10 +58,11 @@ static void init(void *state, const struct setup *setup, struct pool *pool)
 	convolver_init(&self->convolver, block > TICK ? block : TICK, most_taps, pool);
 	for (size_t c = 0; c < 2; c++) {
 		if (c < setup->channels)
-			delay_init(&self->main[c],
-			           (uint32_t)larger((float)(self->spectrum.length - TICK),
-			                            (float)most_taps / 2),
-			           pool);
+			delay_init(
+				&self->main[c],
+				(uint32_t)larger((float)self->spectrum.length, (float)most_taps) -
+					TICK,
+				pool);
 		else
 			self->main[c] = self->main[0];
 		delay_init(&self->side[c], self->spectrum.length - TICK, pool);
@@ -95,7 +98,7 @@ static void clear(void *state, enum depth depth)
 			detector_pause(&self->detector[c]);
 			self->held[c] = (struct cells){ 0 };
 		}
-		convolver_clear(&self->convolver);
+		convolver_stop(&self->convolver);
 	}
 	for (size_t i = 0; i < 3; i++) {
 		self->cuts[i].n_firs = self->cuts[i].n_taps = self->cuts[i].delay = 0;
@@ -167,8 +170,22 @@ static void measure(struct suppressor *self, const struct delay audio[2], uint32
 		spectrum_each(&self->spectrum, self->link, power);
 }
 
+/* While no passing peak comes near being cut, only the spectra for the statistics are needed. */
+static bool needs_spectrum(const struct suppressor *self)
+{
+	bool needed = self->reconfigured;
+
+	for (size_t c = 0; c < self->n_channels; c++)
+		needed |= !self->detector[c].is_calm ||
+		          resonances_are_due(&self->detector[c].resonances, &self->coefs);
+	return needed;
+}
+
 static void analyse(struct suppressor *self, uint32_t frame)
 {
+	self->has_spectrum = needs_spectrum(self);
+	if (!self->has_spectrum)
+		return;
 	measure(self, self->main, frame, self->played);
 	self->coefs.sidechain = self->sidechain && self->has_side;
 	if (self->coefs.sidechain)
@@ -178,7 +195,7 @@ static void analyse(struct suppressor *self, uint32_t frame)
 }
 
 /* Takes the detector's cut if it is worth a new filter, and returns whether it is. */
-static bool adopt(struct cells *held, const struct cells *cut, float least_step_db)
+static bool adopt(struct cells *held, const struct cells *cut, float least_db)
 {
 	bool ends = peak_of(cut->at, CELLS) < LEAST_CUT_DB,
 	     had_ended = peak_of(held->at, CELLS) < LEAST_CUT_DB;
@@ -186,10 +203,17 @@ static bool adopt(struct cells *held, const struct cells *cut, float least_step_
 
 	for_each_cell_vec(i)
 		store(step.at + i, load(cut->at + i) - load(held->at + i));
-	if (ends ? had_ended : peak_of(step.at, CELLS) <= least_step_db)
+	if (ends ? had_ended : peak_of(step.at, CELLS) <= least_db)
 		return false;
 	*held = *cut;
 	return true;
+}
+
+static float least_step_db(const struct suppressor *self, const struct detector *detector)
+{
+	if (self->reconfigured)
+		return 0;
+	return detector->is_calm ? LEAST_LASTING_STEP_DB : LEAST_STEP_DB;
 }
 
 /* The first cut of a sound is made before any of it is heard. */
@@ -207,12 +231,12 @@ static void detect(struct suppressor *self, const float *known, bool is_first)
 
 		if (!is_first)
 			detector_update(detector, &self->coefs, c, &self->heard[c],
-			                &self->played[c], known);
+			                &self->played[c], known, self->has_spectrum);
 		else if (known)
 			detector_start_with(detector, &self->coefs, c, known);
 		design_fit(&self->design[self->oversampling], &detector->cut);
-		self->has_next |= adopt(&self->held[c], &detector->cut,
-		                        self->reconfigured ? 0 : LEAST_STEP_DB);
+		self->has_next |=
+			adopt(&self->held[c], &detector->cut, least_step_db(self, detector));
 		if (next->delay == self->delay && peak_of(self->held[c].at, CELLS) >= LEAST_CUT_DB)
 			next->n_firs = self->n_channels;
 	}
@@ -261,14 +285,25 @@ static void load_filters(struct suppressor *self)
 		fir_load(&next->fir[c], &self->convolver, self->taps[c], n_taps);
 }
 
-static void start_hop(struct suppressor *self)
+static void start_hop(struct suppressor *self, uint32_t frame)
 {
 	self->tick_in_hop = 0;
 	self->is_fading = self->has_next;
-	if (!self->has_next)
-		return;
-	load_filters(self);
-	self->fading_out = (self->fading_out + 1) % 3;
+	if (self->has_next) {
+		load_filters(self);
+		self->fading_out = (self->fading_out + 1) % 3;
+	}
+
+	struct cut *cut = cut_in_turn(self, 1);
+
+	/* A single channel's filter may have held nothing but the taps that have now faded out. */
+	if (!self->is_fading && cut->n_taps == 0)
+		cut->n_firs = 0;
+	if (has_filter(self))
+		convolver_recall(&self->convolver, &self->main[0],
+		                 self->is_single ? NULL : &self->main[1], frame, cut->n_taps);
+	else
+		convolver_stop(&self->convolver);
 }
 
 /* After silence, the delay and any known cut are in force from the first sample. */
@@ -284,7 +319,7 @@ static void wake(struct suppressor *self, const struct tick *tick)
 		return;
 	detect(self, tick->known_resonances, true);
 	design(self);
-	start_hop(self);
+	start_hop(self, tick->frame);
 	self->is_fading = false;
 }
 
@@ -316,7 +351,7 @@ static void advance_hop(struct suppressor *self, const struct tick *tick)
 	if (is_due(self, 1) && self->has_next)
 		design(self);
 	if (is_due(self, 0)) {
-		start_hop(self);
+		start_hop(self, tick->frame);
 		if (self->stale)
 			configure_hop(self, tick);
 	}
@@ -341,7 +376,8 @@ static bool advance(void *state, const struct tick *tick)
 
 	if (self->awake) {
 		self->filled_frames += self->filled_frames < LONG_FRAMES ? TICK : 0;
-		convolver_advance(&self->convolver);
+		if (has_filter(self))
+			convolver_advance(&self->convolver);
 		advance_hop(self, tick);
 	} else {
 		wake(self, tick);

@@ -26,6 +26,7 @@ struct suppressor {
 	/* Analysis */
 	struct delay main[2], side[2];
 	bool has_side;
+	bool has_spectrum; /* `heard` and `played` are this hop's, and not the last one's */
 	struct spectrum spectrum;
 	struct cells heard[2], played[2];
 	struct coefs coefs;
@@ -65,6 +66,11 @@ static inline struct cut *cut_in_turn(struct suppressor *self, uint32_t turn)
 static inline struct cut *earlier_cut(struct suppressor *self)
 {
 	return cut_in_turn(self, self->is_fading ? 0 : 1);
+}
+
+static inline bool has_filter(struct suppressor *self)
+{
+	return earlier_cut(self)->n_firs > 0 || cut_in_turn(self, 1)->n_firs > 0;
 }
 
 static inline bool is_delayed(struct suppressor *self)
