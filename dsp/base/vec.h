@@ -19,7 +19,12 @@
 
 #define ALIGNED _Alignas(64)
 #define INLINE static inline __attribute__((always_inline))
+/* Given a count, clang would unroll before inlining has made the bounds constant. */
+#ifdef __clang__
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define UNROLL _Pragma("GCC unroll 16")
+#endif
 
 typedef float vec __attribute__((vector_size(4 * LANES)));
 typedef int32_t ivec __attribute__((vector_size(4 * LANES)));

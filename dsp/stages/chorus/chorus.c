@@ -106,16 +106,34 @@ static bool advance(void *state, const struct tick *tick)
 	return true;
 }
 
+/* How far each voice is from its centre, in frames. */
+static void find_offsets(const struct chorus *chorus, float offsets[2][TICK])
+{
+	float sine = chorus->sine, cosine = chorus->cosine, radians = chorus->radians_per_tick;
+	struct curve swing = chorus->swing.curve;
+
+	UNROLL
+	for_each_vec(i) {
+		/* The oscillator turns on from the tick's start by a small angle. */
+		vec x = tick_position(i) * radians, x2 = x * x;
+		vec frames = curve_at(swing, i);
+		vec s = frames * (x - x * x2 * (1.f / 6)), c = frames * (1 - x2 * 0.5f);
+
+		store(offsets[0] + i, sine * c + cosine * s);
+		store(offsets[1] + i, cosine * c - sine * s);
+	}
+}
+
 /*
  * The delay's output `lag + offset` frames ago, by Catmull-Rom interpolation. The lanes' offsets
  * have at most two whole parts, so five plain loads hold every sample needed.
  */
-INLINE vec read_voice(const struct delay *delay, uint32_t frame, uint32_t lag, vec offset)
+INLINE vec read_voice(const struct delay *delay, uint32_t frame, uint32_t lag, const float *offset)
 {
-	vec whole = vround(offset - 0.5f), t = offset - whole;
-	float least = vround(offset - 1)[LANES / 2];
+	vec whole = vround(load(offset) - 0.5f), t = load(offset) - whole;
+	vec least = vround(splat(offset[LANES / 2]) - 1);
 	ivec further = whole > least;
-	const float *x = delay_tap(delay, frame, lag + (uint32_t)(int32_t)least + 3);
+	const float *x = delay_tap(delay, frame, lag + (uint32_t)(int32_t)least[0] + 3);
 	vec tap[4]; /* newest first */
 
 	UNROLL
@@ -131,20 +149,15 @@ INLINE vec read_voice(const struct delay *delay, uint32_t frame, uint32_t lag, v
 
 static void read_voices(const struct chorus *chorus, uint32_t frame, float *difference)
 {
-	float sine = chorus->sine, cosine = chorus->cosine, radians = chorus->radians_per_tick;
-	struct curve swing = chorus->swing.curve;
+	ALIGNED float offsets[2][TICK];
 
+	find_offsets(chorus, offsets);
 	for_each_vec(i) {
-		/* The oscillator turns on from the tick's start by a small angle. */
-		vec x = tick_position(i) * radians, x2 = x * x;
-		vec frames = curve_at(swing, i);
-		vec s = frames * (x - x * x2 * (1.f / 6)), c = frames * (1 - x2 * 0.5f);
 		uint32_t at = frame + (uint32_t)i;
 
 		store(difference + i,
-		      read_voice(&chorus->mid, at, chorus->centre[0], sine * c + cosine * s) -
-		              read_voice(&chorus->mid, at, chorus->centre[1],
-		                         cosine * c - sine * s));
+		      read_voice(&chorus->mid, at, chorus->centre[0], offsets[0] + i) -
+		              read_voice(&chorus->mid, at, chorus->centre[1], offsets[1] + i));
 	}
 }
 
