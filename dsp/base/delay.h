@@ -47,15 +47,6 @@ INLINE const float *delay_write(const struct delay *delay, uint32_t frame, const
 	return place;
 }
 
-/* Asks the cache for the tick after `tick`. Many lines at once are more than it follows by itself.
- */
-INLINE void delay_prefetch(const float *tick)
-{
-	UNROLL
-	for (size_t i = 0; i < TICK * sizeof(float); i += POOL_ALIGNMENT)
-		__builtin_prefetch((const void *)((uintptr_t)(tick + TICK) + i));
-}
-
 /* A tick's worth of samples, from `lag` frames before `frame`. */
 INLINE const float *delay_tap(const struct delay *delay, uint32_t frame, uint32_t lag)
 {

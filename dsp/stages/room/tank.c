@@ -193,9 +193,6 @@ INLINE void comb(const struct pass *pass, size_t k, const float *in, vec *sum)
 	float *line = delay_open(&pass->tank->comb[pass->channel][k], pass->frame);
 	struct comb_taps old = comb_taps(pass, pass->old, k), new = comb_taps(pass, pass->new, k);
 
-	delay_prefetch(line);
-	delay_prefetch(new.near);
-
 	UNROLL
 	for_each_vec(i) {
 		vec echo = blend(pass, i, comb_echo(old, i), comb_echo(new, i));
