@@ -308,9 +308,9 @@ static int fit_graphics(struct reader *r, const char *path)
 			return fault_cannot(r->fault, -ENOMEM, "read", path);
 		if (error > CLOSE_DB)
 			fprintf(r->notes,
-			        "%s: the curve has more detail than %d filters can follow, and is "
+			        "%s: the curve has more detail than the filters can follow, and is "
 			        "off by up to %.1f dB\n",
-			        path, EQ_BANDS, error);
+			        path, error);
 	}
 	return 0;
 }

@@ -39,12 +39,22 @@ enum {
 
 static const double lowest[PER_BAND] = { 2.7, -36, -2 }, highest[PER_BAND] = { 9.95, 36, 3.4 };
 
+typedef float quad __attribute__((vector_size(16)));
+
+#define QUADS_AT_ONCE 8
+
+/* A number for each row, and zeros to fill the last quads. */
+struct rows {
+	quad quads[(ROWS / 4 / QUADS_AT_ONCE + 1) * QUADS_AT_ONCE];
+};
+
 struct fit {
+	struct rows slope[MAX_UNKNOWNS];
 	const struct db_curve *target;
-	double phi[ROWS];
+	double phi[ROWS], weight[ROWS];
 	size_t n_bands;
 	double x[MAX_UNKNOWNS], error[ROWS], cost, damping;
-	double slope[MAX_UNKNOWNS][ROWS];
+	double gradient[MAX_UNKNOWNS];
 	double normal[MAX_UNKNOWNS][MAX_UNKNOWNS], factor[MAX_UNKNOWNS][MAX_UNKNOWNS];
 };
 
@@ -74,61 +84,93 @@ static struct biquad_spec spec_of(size_t band, const double x[PER_BAND])
 		                     (float)exp(x[LOG_Q]) };
 }
 
-static void add_band_db(const struct fit *fit, size_t band, const double x[PER_BAND], double scale,
-                        double *rows)
+/* Multiplies each row by a band's power gain there. */
+static void apply_band(const struct fit *fit, size_t band, const double x[PER_BAND],
+                       double *restrict power)
 {
 	for (size_t r = 0; r < N_ITEMS(rates); r++) {
 		struct biquad section = biquad_design(spec_of(band, x), rates[r].rate);
 
 		for (size_t i = r * CURVE_POINTS; i < (r + 1) * CURVE_POINTS; i++)
-			rows[i] += scale * rates[r].weight * 10 *
-			           log10(biquad_power(section, fit->phi[i]));
+			power[i] *= biquad_power(section, fit->phi[i]);
 	}
 }
 
 static double dot(const double *a, const double *b, size_t count)
 {
-	typedef double eight __attribute__((vector_size(64), aligned(8), may_alias));
-	eight sums = { 0 };
 	double sum = 0;
-	size_t i = 0;
 
-	for (; i + 8 <= count; i += 8)
-		sums += *(const eight *)(a + i) * *(const eight *)(b + i);
-	for (size_t lane = 0; lane < 8; lane++)
-		sum += sums[lane];
-	for (; i < count; i++)
+	for (size_t i = 0; i < count; i++)
 		sum += a[i] * b[i];
 	return sum;
+}
+
+/* Most of the fit's time goes here. A step needs no more than single precision. */
+static double dot_rows(const struct rows *a, const struct rows *b)
+{
+	quad sum[QUADS_AT_ONCE] = { 0 }, total = { 0 };
+
+	for (size_t i = 0; i < N_ITEMS(a->quads); i += QUADS_AT_ONCE)
+		for (size_t k = 0; k < QUADS_AT_ONCE; k++)
+			sum[k] += a->quads[i + k] * b->quads[i + k];
+	for (size_t k = 0; k < QUADS_AT_ONCE; k++)
+		total += sum[k];
+	return (double)(total[0] + total[1] + total[2] + total[3]);
+}
+
+static void set_row(struct rows *rows, size_t i, double value)
+{
+	rows->quads[i / 4][i % 4] = (float)value;
 }
 
 /* Returns the sum of their squares. */
 static double find_errors(const struct fit *fit, const double *x, double error[ROWS])
 {
 	for (size_t i = 0; i < ROWS; i++)
-		error[i] =
-			rates[i / CURVE_POINTS].weight * (fit->target->db[i % CURVE_POINTS] - x[0]);
+		error[i] = 1;
 	for (size_t band = 0; band < fit->n_bands; band++)
-		add_band_db(fit, band, x + 1 + PER_BAND * band, -1, error);
+		apply_band(fit, band, x + 1 + PER_BAND * band, error);
+	for (size_t i = 0; i < ROWS; i++)
+		error[i] = fit->weight[i] *
+		           (fit->target->db[i % CURVE_POINTS] - x[0] - 10 * log10(error[i]));
 	return dot(error, error, ROWS);
 }
 
-static void find_slopes(struct fit *fit)
+/* For so small a nudge, the logarithm of a ratio is the ratio less one. */
+static void find_slopes(struct fit *fit, size_t band)
 {
+	double before[ROWS], ratio[ROWS], x[PER_BAND];
+
 	for (size_t i = 0; i < ROWS; i++)
-		fit->slope[0][i] = rates[i / CURVE_POINTS].weight;
-	for (size_t band = 0; band < fit->n_bands; band++) {
-		double before[ROWS] = { 0 }, x[PER_BAND];
+		before[i] = 1;
+	apply_band(fit, band, fit->x + 1 + PER_BAND * band, before);
+	for (size_t i = 0; i < ROWS; i++)
+		before[i] = 1 / before[i];
+	for (size_t k = 0; k < PER_BAND; k++) {
+		memcpy(x, fit->x + 1 + PER_BAND * band, sizeof(x));
+		memcpy(ratio, before, sizeof(ratio));
+		x[k] += NUDGE;
+		apply_band(fit, band, x, ratio);
+		for (size_t i = 0; i < ROWS; i++)
+			set_row(&fit->slope[1 + PER_BAND * band + k], i,
+			        (ratio[i] - 1) * (10 / M_LN10 / NUDGE) * fit->weight[i]);
+	}
+}
 
-		add_band_db(fit, band, fit->x + 1 + PER_BAND * band, -1 / NUDGE, before);
-		for (size_t k = 0; k < PER_BAND; k++) {
-			double *slope = fit->slope[1 + PER_BAND * band + k];
+static void find_normal_equations(struct fit *fit, size_t n)
+{
+	struct rows error = { 0 };
 
-			memcpy(x, fit->x + 1 + PER_BAND * band, sizeof(x));
-			memcpy(slope, before, sizeof(before));
-			x[k] += NUDGE;
-			add_band_db(fit, band, x, 1 / NUDGE, slope);
-		}
+	for (size_t i = 0; i < ROWS; i++) {
+		set_row(&fit->slope[0], i, fit->weight[i]);
+		set_row(&error, i, fit->error[i]);
+	}
+	for (size_t band = 0; band < fit->n_bands; band++)
+		find_slopes(fit, band);
+	for (size_t i = 0; i < n; i++) {
+		fit->gradient[i] = dot_rows(&fit->slope[i], &error);
+		for (size_t j = 0; j <= i; j++)
+			fit->normal[i][j] = dot_rows(&fit->slope[i], &fit->slope[j]);
 	}
 }
 
@@ -142,7 +184,7 @@ static void solve(struct fit *fit, size_t n, double *step)
 			l[i][j] = (fit->normal[i][j] - dot(l[i], l[j], j)) / l[j][j];
 		l[i][i] = sqrt(fit->normal[i][i] + fit->damping * (1 + fit->normal[i][i]) -
 		               dot(l[i], l[i], i));
-		step[i] = (dot(fit->slope[i], fit->error, ROWS) - dot(l[i], step, i)) / l[i][i];
+		step[i] = (fit->gradient[i] - dot(l[i], step, i)) / l[i][i];
 	}
 	for (size_t i = n; i-- > 0;) {
 		for (size_t j = i + 1; j < n; j++)
@@ -156,10 +198,7 @@ static void improve(struct fit *fit)
 	size_t n = 1 + PER_BAND * fit->n_bands;
 	double x[MAX_UNKNOWNS] = { 0 }, error[ROWS];
 
-	find_slopes(fit);
-	for (size_t i = 0; i < n; i++)
-		for (size_t j = 0; j <= i; j++)
-			fit->normal[i][j] = dot(fit->slope[i], fit->slope[j], ROWS);
+	find_normal_equations(fit, n);
 	for (int tries = 0; tries < MAX_TRIES; tries++) {
 		solve(fit, n, x);
 		x[0] += fit->x[0];
@@ -229,8 +268,10 @@ double curve_fit(const struct db_curve *target, size_t most_bands, enum eq_chann
 	if (!fit)
 		return NAN;
 	fit->target = target;
-	for (size_t i = 0; i < ROWS; i++)
+	for (size_t i = 0; i < ROWS; i++) {
 		fit->phi[i] = biquad_phi(curve_hz(i % CURVE_POINTS), rates[i / CURVE_POINTS].rate);
+		fit->weight[i] = rates[i / CURVE_POINTS].weight;
+	}
 	fit->x[0] = target->db[CURVE_POINTS / 2];
 	find_errors(fit, fit->x, fit->error);
 	for (int idle = 0; idle < MOST_IDLE_BANDS && fit->n_bands < most_bands &&
