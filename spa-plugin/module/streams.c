@@ -15,6 +15,10 @@
  */
 #define STREAM_FLAG_ASYNC (1 << 10)
 
+/* While sound plays and nothing changes, the main thread need hardly wake at all. */
+#define QUICK_POLLS 10
+#define SLOW_POLL_MS 250
+
 /* Each row's PropInfo, the Props, a latency and a format. */
 #define MAX_PARAMS (VELOUR_N_PARAMS + 3)
 #define PROP_INFO_BYTES 320
@@ -109,26 +113,45 @@ static void hold_sink(struct streams *streams, bool hold)
 	meter_node_hold(streams->meter_node, pw_stream_get_node_id(streams->stream[SINK]), hold);
 }
 
+/* A period of 0 stops the timer. */
+static void poll_every(struct streams *streams, long milliseconds)
+{
+	struct timespec period = { .tv_nsec = milliseconds * SPA_NSEC_PER_MSEC };
+
+	pw_loop_update_timer(streams->loop, streams->timer, &period, &period, false);
+}
+
+static void poll_quickly(struct streams *streams)
+{
+	bool started = streams->runner->main.started;
+
+	if (!started || streams->quick_polls_left == 0)
+		poll_every(streams, started ? RUNNER_POLL_MS : 0);
+	streams->quick_polls_left = started ? QUICK_POLLS : 0;
+}
+
 static void on_timer(void *data, uint64_t expirations SPA_UNUSED)
 {
 	struct streams *streams = data;
 	int res = runner_poll(streams->runner);
+	bool sounding = runner_is_sounding(streams->runner);
 
 	if (res < 0)
 		pw_log_error("velour: cannot follow the rate: %s", spa_strerror(res));
 	update_latency(streams);
-	hold_sink(streams, runner_is_sounding(streams->runner));
+	hold_sink(streams, sounding);
+	if (!sounding)
+		poll_quickly(streams);
+	else if (streams->quick_polls_left > 0 && --streams->quick_polls_left == 0)
+		poll_every(streams, SLOW_POLL_MS);
 }
 
 /* The sink is held at once, since a short sound may be over before the first poll. */
 static void follow_runner(struct streams *streams)
 {
-	bool started = streams->runner->main.started;
-	struct timespec period = { .tv_nsec = started ? RUNNER_POLL_MS * SPA_NSEC_PER_MSEC : 0 };
-
-	pw_loop_update_timer(streams->loop, streams->timer, &period, &period, false);
+	poll_quickly(streams);
 	update_latency(streams);
-	hold_sink(streams, started);
+	hold_sink(streams, streams->runner->main.started);
 }
 
 static void on_sink_param(void *data, uint32_t id, const struct spa_pod *param)
@@ -141,6 +164,7 @@ static void on_sink_param(void *data, uint32_t id, const struct spa_pod *param)
 		return;
 	show_props(streams);
 	update_latency(streams);
+	poll_quickly(streams);
 }
 
 static void on_output_param(void *data, uint32_t id, const struct spa_pod *param)

@@ -16,6 +16,7 @@ struct streams {
 	struct meter_node *meter_node;
 	struct pw_loop *loop;
 	struct spa_source *timer;
+	uint32_t quick_polls_left;
 	_Atomic(struct spa_io_position *) position;
 	/* In frames, as last shown. Narrow, since SPA versions differ in its signedness. */
 	uint16_t latency;
