@@ -31,7 +31,7 @@ COMMANDS = (("get", "bass.gain"), ("status",), ("toggle",), ("set", "bass.gain",
             ("preset", "next"))
 RUNS = 300
 SETTLE_SECONDS = 2
-IDLE_SECONDS = 10
+IDLE_AFTER_SECONDS, IDLE_SECONDS = 5, 10
 SOAK_ROUNDS = 10
 COMMANDS_PER_ROUND = 1000
 STREAMS_PER_ROUND = 100
@@ -105,7 +105,7 @@ def report_round_trips(box: Sandbox) -> None:
 
 def report_idle(box: Sandbox) -> None:
     pids = our_pids(box)  # Asking wakes them.
-    time.sleep(SETTLE_SECONDS)
+    time.sleep(IDLE_AFTER_SECONDS)
     before = sum(box.wakeups(pid) for pid in pids)
     time.sleep(IDLE_SECONDS)
     wakeups = sum(box.wakeups(pid) for pid in pids) - before

@@ -30,6 +30,8 @@ static const struct unit limiter = { "fast_lookahead_limiter_1913.so", "fastLook
 static const struct unit equaliser_10 = { LSP("para_equalizer_x16_stereo"), { BANDS_10(THEIR_BAND) } };
 static const struct unit equaliser_32 = { LSP("para_equalizer_x32_stereo"), { BANDS_32(THEIR_BAND) } };
 static const struct unit dynamics = { LSP("compressor_stereo"), { { "Ratio", 3 } } };
+static const struct unit oversampling_limiter = { LSP("limiter_stereo"), {
+	{ "Input gain", 2 }, { "Threshold", 0.89f }, { "Oversampling", 5 } } };
 static const struct unit contour = { LSP("loud_comp_stereo"), { { "Output volume", -20 } } };
 static const struct unit overtones = { "caps.so", "SpiceX2", { { "hi.gain", 0 } } };
 static const struct unit crossfeed = { "bs2b.so", "bs2b", { { "Feeding", 4.5f } } };
@@ -56,6 +58,8 @@ const struct contest contests[N_CONTESTS] = {
 	[CHORUS] = { "Chorus and limiter", VELOUR(NO_SUPPRESS, NO_BASS, CHORUS_ON), { &chorus, &limiter } },
 	[LIMITER] = { "Limiter, 6 dB of gain", VELOUR(NO_SUPPRESS, NO_BASS, { "input.gain", 6 }),
 	              { &limiter } },
+	[OVERSAMPLING_LIMITER] = { "The same, against one that oversamples",
+	                           VELOUR(NO_SUPPRESS, NO_BASS, { "input.gain", 6 }), { &oversampling_limiter } },
 	[DEFAULTS] = { "Default settings, on clean music", VELOUR({ "enabled", 1 }),
 	               { &shelf, &compressor, &spectral, &reverb, &chorus, &limiter } },
 	{ "Equaliser, 10 bands", ALONE(BANDS_10(OUR_BAND)), { &equaliser_10 } },

@@ -242,7 +242,7 @@ static struct velour_io chunk_at(struct runner *runner, const struct velour_io *
 
 	for (uint32_t c = 0; c < runner->layout.channels; c++) {
 		chunk.in[c] = io->in[c] ? io->in[c] + start : silence;
-		chunk.out[c] = io->out[c] ? io->out[c] + start : runner->audio.discarded[c];
+		chunk.out[c] = io->out[c] ? io->out[c] + start : runner->audio.discarded;
 	}
 	if (io->side[0] || io->side[1])
 		for (uint32_t c = 0; c < 2; c++)

@@ -66,7 +66,7 @@ struct runner {
 		bool measuring;
 		struct reading reading;
 		double busy_seconds, played_seconds;
-		float discarded[VELOUR_MAX_CHANNELS][RUNNER_CHUNK_FRAMES];
+		float discarded[RUNNER_CHUNK_FRAMES];
 	} audio;
 };
 

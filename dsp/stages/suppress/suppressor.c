@@ -53,8 +53,12 @@ static void init(void *state, const struct setup *setup, struct pool *pool)
 	statistics_coefs_init(&self->coefs.grid);
 	for (size_t i = 0; i < N_OVERSAMPLINGS; i++)
 		design_init(&self->design[i], n_taps << i, rate, pool);
-	self->space.bins = split_take(pool, most_taps);
-	self->space.scratch = split_take(pool, most_taps);
+	/* A spectrum is used up in the tick that makes it, so the design can work in its place. */
+	if (self->spectrum.padded >= most_taps)
+		self->space = (struct design_space){ self->spectrum.bins, self->spectrum.scratch };
+	else
+		self->space = (struct design_space){ split_take(pool, most_taps),
+			                             split_take(pool, most_taps) };
 	convolver_init(&self->convolver, block > TICK ? block : TICK, most_taps, pool);
 	for (size_t c = 0; c < 2; c++) {
 		if (c < setup->channels)
@@ -67,8 +71,8 @@ static void init(void *state, const struct setup *setup, struct pool *pool)
 			self->main[c] = self->main[0];
 		delay_init(&self->side[c], self->spectrum.length - TICK, pool);
 		self->taps[c] = pool_floats(pool, most_taps);
-		for (size_t i = 0; i < 3; i++)
-			fir_init(&self->cuts[i].fir[c], &self->convolver, pool);
+		for (size_t i = 0; i < 2 && c < setup->channels; i++)
+			fir_init(&self->firs[i][c], &self->convolver, pool);
 	}
 }
 
@@ -100,9 +104,7 @@ static void clear(void *state, enum depth depth)
 		}
 		convolver_stop(&self->convolver);
 	}
-	for (size_t i = 0; i < 3; i++) {
-		self->cuts[i].n_firs = self->cuts[i].n_taps = self->cuts[i].delay = 0;
-	}
+	memset(self->cuts, 0, sizeof(self->cuts));
 	ramp_jump(&self->input_gain, 1);
 	ramp_jump(&self->removed_gain, 0);
 	self->awake = self->has_side = self->is_fading = false;
@@ -276,6 +278,7 @@ static void load_filters(struct suppressor *self)
 	uint32_t n_taps = self->design[self->oversampling].n_taps + self->delay;
 	struct cut *next = cut_in_turn(self, 2);
 
+	next->fir = self->firs[cut_in_turn(self, 1)->fir == self->firs[0]];
 	next->n_taps = next->n_firs > 0 ? n_taps : 0;
 	if (self->is_single) {
 		load_single(self, cut_in_turn(self, 1), next);

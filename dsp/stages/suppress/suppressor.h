@@ -12,7 +12,7 @@
 
 /* A cut as it is played: no filter, one for both channels, or one for each. */
 struct cut {
-	struct fir fir[2];
+	struct fir *fir; /* a pair of the suppressor's `firs` */
 	uint32_t n_firs;
 	uint32_t n_taps; /* 0 with no filter */
 	uint32_t delay;  /* of the input that it adds to; 0 but for linear phase */
@@ -47,6 +47,7 @@ struct suppressor {
 	struct convolver convolver;
 	/* In turn: the one that fades out, the one that fades in, and the one being made. */
 	struct cut cuts[3];
+	struct fir firs[2][2]; /* the one being made gets its filters once a fade has ended */
 	uint32_t fading_out;
 	struct cells held[2];     /* the cut of the newest filter */
 	bool is_fading, has_next; /* whether this hop has a new filter, and whether the next will */
