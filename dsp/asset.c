@@ -15,12 +15,11 @@ struct velour_asset *velour_asset_new(enum velour_asset_id id, uint32_t rate,
 	if (clip)
 		stage_of_asset(id)->prepare(id, &setup, clip, &pool);
 
-	struct velour_asset *asset = aligned_alloc(POOL_ALIGNMENT, pool.used);
+	struct velour_asset *asset = pool_allocate(&pool);
 
 	if (!asset)
 		return NULL;
-	explicit_bzero(asset, pool.used);
-	pool = (struct pool){ (char *)asset, sizeof(*asset) };
+	pool.used = sizeof(*asset);
 	asset->id = id;
 	asset->rate = rate;
 	asset->prepared = clip ? stage_of_asset(id)->prepare(id, &setup, clip, &pool) : NULL;

@@ -15,6 +15,7 @@ struct velour {
 	struct audition audition;
 	clock_run_fn *run;
 	uint32_t rate;
+	uint32_t latency[2];          /* while effects wait for an action, and while they don't */
 	float given[VELOUR_N_PARAMS]; /* before clamping */
 };
 
@@ -32,31 +33,21 @@ static clock_run_fn *fastest_run(void)
 	return clock_run;
 }
 
-/* explicit_bzero() also touches every page, so that the audio thread takes no page faults. */
-static void *allocate(size_t size)
-{
-	void *memory = aligned_alloc(POOL_ALIGNMENT, size);
-
-	if (memory)
-		explicit_bzero(memory, size);
-	return memory;
-}
-
 /* One block holds the engine, its stages' states, and then their buffers. */
 static struct velour *lay_out(uint32_t rate, const struct velour_layout *layout)
 {
 	size_t fixed = sizeof(struct velour) + slots_state_bytes(layout);
-	struct velour *v = allocate(fixed);
+	struct velour *v = pool_allocate(&(struct pool){ NULL, fixed });
 	struct pool pool = { NULL, fixed };
 
 	if (!v)
 		return NULL;
 	chain_init(&v->clock.chain, rate, layout, (char *)(v + 1), &pool);
 	free(v);
-	v = allocate(pool.used);
+	v = pool_allocate(&pool);
 	if (!v)
 		return NULL;
-	pool = (struct pool){ (char *)v, fixed };
+	pool.used = fixed;
 	chain_init(&v->clock.chain, rate, layout, (char *)(v + 1), &pool);
 	return v;
 }
@@ -107,10 +98,27 @@ static void clamp_all(const float given[VELOUR_N_PARAMS], float value[VELOUR_N_P
 		value[id] = velour_param_clamp((enum velour_param)id, given[id]);
 }
 
+static uint32_t latency_of(uint32_t rate, const struct controls *controls)
+{
+	return is_supported(rate) && stages_are_wanted(controls) ? stages_latency(rate, controls)
+	                                                         : 0;
+}
+
+/* Hosts ask for the latency in every block, so it is worked out here. */
+static void mark_changed(struct velour *v)
+{
+	struct controls controls = chain_controls(&v->clock.chain, v->clock.value);
+
+	for (size_t is_up = 0; is_up < 2; is_up++) {
+		controls.action_is_up = is_up;
+		v->latency[is_up] = latency_of(v->rate, &controls);
+	}
+	v->clock.changed = true;
+}
+
 void velour_set(struct velour *v, const float values[VELOUR_N_PARAMS])
 {
-	/* Hosts call this for every block. The bits are compared, so that NaN counts as unchanged.
-	 */
+	/* The bits are compared, so that NaN counts as unchanged. */
 	if (memcmp((const void *)v->given, (const void *)values, sizeof(v->given)) == 0)
 		return;
 	memcpy(v->given, values, sizeof(v->given));
@@ -118,7 +126,7 @@ void velour_set(struct velour *v, const float values[VELOUR_N_PARAMS])
 	audition_set(&v->audition, v->clock.value[VELOUR_AUDITION_GAIN]);
 	if (!is_supported(v->rate))
 		v->clock.value[VELOUR_ENABLED] = 0;
-	v->clock.changed = true;
+	mark_changed(v);
 }
 
 void velour_reset(struct velour *v)
@@ -142,7 +150,7 @@ bool velour_offer_asset(struct velour *v, struct velour_asset *asset)
 	if (asset->rate != v->rate || swap->offered || swap->replaced)
 		return false;
 	swap->offered = asset;
-	v->clock.changed = true;
+	mark_changed(v);
 	return true;
 }
 
@@ -167,18 +175,9 @@ void velour_process(struct velour *v, const struct velour_io *io, size_t frames)
 	float_mode_set(mode);
 }
 
-static uint32_t latency_of(uint32_t rate, const struct controls *controls)
-{
-	return is_supported(rate) && stages_are_wanted(controls) ? stages_latency(rate, controls)
-	                                                         : 0;
-}
-
 uint32_t velour_latency(const struct velour *v)
 {
-	struct controls controls = chain_controls(&v->clock.chain, v->clock.value);
-
-	controls.action_is_up = action_is_up(&v->clock.chain.action, v->clock.value);
-	return latency_of(v->rate, &controls);
+	return v->latency[action_is_up(&v->clock.chain.action, v->clock.value)];
 }
 
 uint32_t velour_latency_at(uint32_t rate, const float values[VELOUR_N_PARAMS])

@@ -62,8 +62,7 @@ int ir_spectrum(const struct ir *ir, double low_hz, double high_hz, double *db, 
 	struct pool pool = { 0 };
 
 	lay_out(&t, ir, &pool);
-	pool = (struct pool){ calloc(1, pool.used), 0 };
-	if (!pool.memory)
+	if (!pool_allocate(&pool))
 		return -ENOMEM;
 	lay_out(&t, ir, &pool);
 	for (size_t c = 0; c < ir->channels; c++) {

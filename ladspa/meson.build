@@ -10,7 +10,7 @@ labels_dep = declare_dependency(
 )
 
 ladspa_dir = get_option('libdir') / 'ladspa'
-ladspa_plugin = shared_module('velour', 'plugin.c', 'ports.c',
+ladspa_plugin = shared_module('velour', 'controls.c', 'plugin.c', 'ports.c',
   name_prefix: '',
   dependencies: [dsp_dep, labels_dep],
   gnu_symbol_visibility: 'hidden',

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "dsp/engine.h"
-#include "dsp/equaliser.h"
+#include "ladspa/controls.h"
 #include "ladspa/ports.h"
 
 /*
@@ -32,12 +32,11 @@ struct instance {
 	uint32_t rate;
 	struct channels channels;
 	struct velour *engine;
-	bool was_activated;  /* since the last block */
-	bool had_bands[2];   /* of each equaliser, in the last block */
+	bool was_activated; /* since the last block */
+
 	double played_until; /* by the clock */
 	LADSPA_Data *data[MAX_PORTS];
-	const LADSPA_Data *row[VELOUR_N_PARAMS]; /* its port, or else its default */
-	float values[VELOUR_N_PARAMS];
+	struct control_ports controls;
 };
 
 static int position_control(const struct instance *self, size_t port)
@@ -91,6 +90,7 @@ static void follow_positions(struct instance *self)
 	velour_free(self->engine);
 	self->engine = engine;
 	self->channels = channels;
+	self->controls.is_stale = true;
 }
 
 static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned long rate)
@@ -101,8 +101,8 @@ static LADSPA_Handle instantiate(const LADSPA_Descriptor *descriptor, unsigned l
 		return NULL;
 	self->ports = descriptor->ImplementationData;
 	self->rate = rate < UINT32_MAX ? (uint32_t)rate : UINT32_MAX;
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		self->row[id] = &velour_params[id].def;
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		controls_connect(&self->controls, id, NULL);
 	follow_positions(self);
 	if (!self->engine) {
 		free(self);
@@ -122,57 +122,17 @@ static void connect_port(LADSPA_Handle handle, unsigned long port, LADSPA_Data *
 	int id = self->ports->row[port];
 
 	if (id >= 0)
-		self->row[id] = data ? data : &velour_params[id].def;
+		controls_connect(&self->controls, (enum velour_param)id, data);
 }
 
-static inline void read_rows(struct instance *self, size_t from, size_t to)
-{
-#pragma GCC unroll 8
-	for (size_t id = from; id < to; id++)
-		self->values[id] = *self->row[id];
-}
-
-/* Most rows belong to bands that are off, and only their type is read. Returns the next row. */
-static size_t read_bands(struct instance *self, enum eq_layer layer)
-{
-	size_t end = eq_band_row(layer, EQ_BANDS);
-	bool *had_bands = &self->had_bands[layer == EQ_OF_DEVICE];
-	uint32_t any = 0;
-
-#pragma GCC unroll 16
-	for (size_t band = 0; band < EQ_BANDS; band++) {
-		uint32_t bits;
-
-		memcpy(&bits, self->row[eq_band_row(layer, band)], sizeof(bits));
-		any |= bits;
-	}
-	if (any == 0 && !*had_bands)
-		return end;
-	*had_bands = false;
-	for (size_t id = eq_band_row(layer, 0); id < end; id += EQ_ROWS_PER_BAND) {
-		float type = *self->row[id];
-
-		if (__builtin_expect(type == 0 && self->values[id] == 0, true))
-			continue;
-		*had_bands = true;
-		self->values[id] = type;
-		read_rows(self, id + 1, id + EQ_ROWS_PER_BAND);
-	}
-	return end;
-}
-
-/* Each port is read once, since hosts write them from other threads. */
 static void exchange_controls(struct instance *self, bool skip_actions)
 {
 	LADSPA_Data *latency = self->data[self->ports->latency];
-	const float *values = self->values;
 
-	read_rows(self, 0, eq_band_row(EQ_OF_PRESET, 0));
-	read_rows(self, read_bands(self, EQ_OF_PRESET), eq_band_row(EQ_OF_DEVICE, 0));
-	read_rows(self, read_bands(self, EQ_OF_DEVICE), VELOUR_N_PARAMS);
-	velour_set(self->engine, values);
+	if (controls_read(&self->controls))
+		velour_set(self->engine, self->controls.values);
 	if (skip_actions)
-		velour_skip_actions(self->engine, values[VELOUR_ACTION_TRIGGER]);
+		velour_skip_actions(self->engine, self->controls.values[VELOUR_ACTION_TRIGGER]);
 	if (latency)
 		*latency = (float)velour_latency(self->engine);
 }

@@ -46,13 +46,12 @@ struct spectrum *spectrum_new(uint32_t rate)
 	s->size = power_of_two_from((uint32_t)(rate * MIN_WINDOW_SECONDS));
 	s->bin_hz = (double)rate / (double)s->size;
 	take_memory(s, &pool);
-	s->memory = aligned_alloc(POOL_ALIGNMENT, pool.used);
+	s->memory = pool_allocate(&pool);
 	if (!s->memory) {
 		free(s);
 		return NULL;
 	}
-	memset(s->memory, 0, pool.used);
-	take_memory(s, &(struct pool){ .memory = s->memory });
+	take_memory(s, &pool);
 
 	/* The squares of sine windows that overlap by half add up to 1, so every frame counts
 	 * alike. */

@@ -61,11 +61,9 @@ int take_spectra(const float (*audio)[2], float rate, size_t hop, size_t n_spect
 	struct pool pool = { 0 };
 
 	analyser_init(&self, rate, &pool);
-	pool.memory = aligned_alloc(POOL_ALIGNMENT, pool.used);
-	if (!pool.memory)
+	if (!pool_allocate(&pool))
 		return -1;
-	memset(pool.memory, 0, pool.used);
-	pool.used = 0;
+
 	analyser_init(&self, rate, &pool);
 
 	for (uint32_t frame = 0; frame < n_spectra * hop; frame += TICK) {

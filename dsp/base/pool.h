@@ -7,6 +7,8 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define POOL_ALIGNMENT 64
 
@@ -14,6 +16,19 @@ struct pool {
 	char *memory;
 	size_t used;
 };
+
+/*
+ * Gives a pool that has counted its memory, for the caller to free, and starts it again. NULL if
+ * there is none. Every page is touched, so that the audio thread takes no page faults.
+ */
+static inline void *pool_allocate(struct pool *pool)
+{
+	pool->memory = aligned_alloc(POOL_ALIGNMENT, pool->used);
+	if (pool->memory)
+		explicit_bzero(pool->memory, pool->used);
+	pool->used = 0;
+	return pool->memory;
+}
 
 static inline void *pool_take(struct pool *pool, size_t count, size_t size)
 {
