@@ -199,13 +199,3 @@ int file_copy(const char *from, const char *to, struct fault *fault)
 	close(fd);
 	return res;
 }
-
-char *file_end_text(FILE *stream, char **text)
-{
-	int failed = ferror(stream);
-
-	if (fclose(stream) == 0 && !failed)
-		return *text;
-	free(*text);
-	return NULL;
-}

@@ -52,9 +52,6 @@ char *path_follow_links(const char *path);
 /* A path for the caller to free; NULL without memory. */
 char *path_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Closes a stream from open_memstream(text), and returns its text; NULL if memory ran out. */
-char *file_end_text(FILE *stream, char **text);
-
 /* A path's last part. */
 const char *path_name(const char *path);
 

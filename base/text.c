@@ -2,6 +2,7 @@
 #include "base/text.h"
 
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define MAX_COMPARED_BYTES 64
@@ -110,4 +111,20 @@ bool text_ends_with(const char *text, const char *end)
 	size_t length = strlen(text);
 
 	return length >= strlen(end) && strcmp(text + length - strlen(end), end) == 0;
+}
+
+FILE *text_open(struct text_buffer *buffer)
+{
+	*buffer = (struct text_buffer){ 0 };
+	return buffer->stream = open_memstream(&buffer->text, &buffer->length);
+}
+
+char *text_close(struct text_buffer *buffer)
+{
+	int failed = ferror(buffer->stream);
+
+	if (fclose(buffer->stream) == 0 && !failed)
+		return buffer->text;
+	free(buffer->text);
+	return NULL;
 }

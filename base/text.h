@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 /* The length of the UTF-8 character at `text`; 0 for a control character or a broken one. */
 size_t text_printable_length(const char *text);
@@ -24,3 +25,16 @@ unsigned text_distance(const char *a, const char *b);
 const char *text_nearest(const char *typed, const char *const *names);
 
 bool text_ends_with(const char *text, const char *end);
+
+/* A stream that writes to memory. The struct must stay where it is until it is closed. */
+struct text_buffer {
+	FILE *stream;
+	char *text;
+	size_t length;
+};
+
+/* Returns the stream, or NULL without memory. */
+FILE *text_open(struct text_buffer *buffer);
+
+/* Returns all that was written, for the caller to free; NULL if memory ran out. */
+char *text_close(struct text_buffer *buffer);

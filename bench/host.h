@@ -31,8 +31,10 @@ struct rack {
 	_Alignas(64) float audio[2][2][HOST_MAX_BLOCK + 16];
 };
 
-/* `units` ends with NULL. A file with no slash, which may be a pattern, is looked for in
- * $LADSPA_PATH or /usr/lib/ladspa. */
+/*
+ * `units` ends with NULL. A file with no slash, which may be a pattern, is looked for in
+ * $LADSPA_PATH or /usr/lib/ladspa.
+ */
 struct rack *rack_new(const struct unit *const *units, unsigned long rate);
 void rack_free(struct rack *rack);
 

@@ -17,7 +17,7 @@ ctl_common = static_library('velour-ctl',
     '-DPIPEWIRE_MODULE_DIR="@0@"'.format(ctl_pipewire.get_variable('moduledir')),
     '-DPIPEWIRE_SPA_DIR="@0@"'.format(ctl_spa.get_variable('plugindir')),
   ],
-  dependencies: [lint_dep, ctl_systemd, ctl_pipewire],
+  dependencies: [lint_dep, props_dep, ctl_systemd, ctl_pipewire],
 )
 ctl_common_dep = declare_dependency(link_with: ctl_common,
   dependencies: [lint_dep, ctl_systemd])
@@ -57,8 +57,8 @@ daemon_sources = files(
   'daemon/bus/meters.c', 'daemon/bus/methods.c', 'daemon/bus/presets.c',
   'daemon/bus/properties.c', 'daemon/bus/request.c',
   'daemon/pipewire/flow.c', 'daemon/pipewire/generate.c', 'daemon/pipewire/host.c',
-  'daemon/pipewire/instances.c', 'daemon/pipewire/meters.c', 'daemon/pipewire/recipe.c',
-  'daemon/pipewire/router.c',
+  'daemon/pipewire/instances.c', 'daemon/pipewire/meters.c', 'daemon/pipewire/rate.c',
+  'daemon/pipewire/router.c', 'daemon/pipewire/spec.c',
 )
 daemon_needs = [graph_dep, dsp_dep]
 
@@ -84,8 +84,9 @@ velourd = executable('velourd', daemon_sources, dependencies: daemon_needs, inst
 cli_needs = [ctl_common_dep, import_dep]
 cli_dep = declare_dependency(
   link_with: static_library('velour-cli',
-    'cli/client.c', 'cli/config.c', 'cli/correction.c', 'cli/curve.c', 'cli/doctor.c', 'cli/help.c',
-    'cli/json.c', 'cli/presets.c', 'cli/rules.c', 'cli/status.c', 'cli/updown.c', 'cli/values.c',
+    'cli/client.c', 'cli/config.c', 'cli/correction.c', 'cli/chart.c', 'cli/doctor.c', 'cli/help.c',
+    'cli/json.c', 'cli/list.c', 'cli/presets.c', 'cli/rules.c', 'cli/status.c', 'cli/updown.c',
+    'cli/values.c',
     dependencies: cli_needs,
   ),
   dependencies: cli_needs,

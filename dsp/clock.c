@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "dsp/clock.h"
 
-/* Copies bits, so bypass keeps even NaN as it is. A whole tick is the usual case, and is inlined.
+/*
+ * Copies bits, so bypass keeps even NaN as it is. A whole tick is the usual case, and is inlined.
  */
 INLINE void copy(float *to, const float *from, size_t frames)
 {

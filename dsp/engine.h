@@ -93,8 +93,10 @@ bool velour_offer_asset(struct velour *v, struct velour_asset *asset);
 /* A replaced asset that has faded out, for the caller to free on another thread; else NULL. */
 struct velour_asset *velour_collect_asset(struct velour *v, enum velour_asset_id id);
 
-/* Has the suppressor cut these lasting resonances from the start. The caller keeps the heights, in
- * dB. */
+/*
+ * Has the suppressor cut these lasting resonances from the start. The caller keeps the heights, in
+ * dB.
+ */
 void velour_know_resonances(struct velour *v, const float heights[VELOUR_N_CELLS]);
 
 /* The frequency of a point on the suppressor's curves. */

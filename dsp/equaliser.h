@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The rows of the two equalisers as bands, for the stages and for programs that set or draw them.
+/*
+ * The rows of the two equalisers as bands, for the stages and for programs that set or draw them.
  */
 #pragma once
 
@@ -69,6 +70,12 @@ static inline bool eq_band_is_on(const struct eq_band *band, enum eq_channel cha
 static inline float equaliser_gain_db(const struct equaliser *eq, enum eq_channel channel)
 {
 	return eq->gain_db[EQ_BOTH] + (channel == EQ_BOTH ? 0 : eq->gain_db[channel]);
+}
+
+static inline bool equaliser_is_empty(const struct equaliser *eq)
+{
+	return eq->n_bands == 0 && equaliser_gain_db(eq, EQ_LEFT) == 0 &&
+	       equaliser_gain_db(eq, EQ_RIGHT) == 0;
 }
 
 /*

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <strings.h>
 
+#include "base/array.h"
+
 #define MAX_SPELLINGS 10
 
 static const char *const spellings[VELOUR_N_POSITIONS][MAX_SPELLINGS] = {
@@ -81,7 +83,7 @@ int velour_layout_init(struct velour_layout *layout, const enum velour_position 
 	if (channels < 1 || channels > VELOUR_MAX_CHANNELS)
 		return -EINVAL;
 	*layout = (struct velour_layout){ .channels = channels };
-	for (size_t i = 0; i < sizeof(lefts) / sizeof(lefts[0]); i++)
+	for (size_t i = 0; i < N_ITEMS(lefts); i++)
 		place_pairs(&b, lefts[i], lefts[i] + 1);
 	place_pairs(&b, VELOUR_POSITION_UNKNOWN, VELOUR_POSITION_UNKNOWN);
 

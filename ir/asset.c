@@ -108,3 +108,23 @@ struct velour_asset *ir_asset_new(enum velour_asset_id id, const char *path, flo
 	ir_free(&ir);
 	return asset;
 }
+
+int ir_load_all(struct velour *engine, uint32_t rate, const struct velour_layout *layout,
+                const float values[VELOUR_N_PARAMS], const struct velour_files *files,
+                struct fault *fault)
+{
+	int res = 0;
+
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++) {
+		struct fault problem;
+		struct velour_asset *asset = ir_asset_new(
+			id, files->path[id], values[velour_asset_gain(id)], rate, layout, &problem);
+
+		if (!asset)
+			return fault_cannot(fault, -ENOMEM, "load", files->path[id]);
+		velour_offer_asset(engine, asset);
+		if (res == 0 && problem.text[0])
+			res = fault_set(fault, -EBADMSG, "%s", problem.text);
+	}
+	return res;
+}

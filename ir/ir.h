@@ -37,3 +37,11 @@ double ir_energy(const struct ir *ir);
 struct velour_asset *ir_asset_new(enum velour_asset_id id, const char *path, float gain_db,
                                   uint32_t rate, const struct velour_layout *layout,
                                   struct fault *fault);
+
+/*
+ * Gives a new engine the assets of all these files. One that can't be used is left out, and the
+ * result is then -EBADMSG, with the first cause in `fault`. -ENOMEM without memory.
+ */
+int ir_load_all(struct velour *engine, uint32_t rate, const struct velour_layout *layout,
+                const float values[VELOUR_N_PARAMS], const struct velour_files *files,
+                struct fault *fault);

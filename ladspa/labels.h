@@ -49,7 +49,8 @@ struct ladspa_wiring {
 /* Takes names as velour_position_of() does. -EINVAL unless there are 1 to LADSPA_MAX_CHANNELS. */
 int ladspa_wire(struct ladspa_wiring *wiring, const char *const *positions, uint32_t channels);
 
-/* An input control is a row of the table, or else ladspa_position_controls[id - VELOUR_N_PARAMS].
+/*
+ * An input control is a row of the table, or else ladspa_position_controls[id - VELOUR_N_PARAMS].
  */
 #define LADSPA_MAX_CONTROLS (VELOUR_N_PARAMS + LADSPA_MAX_CHANNELS)
 /* The `latency` output stands after this many of them. */

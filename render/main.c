@@ -134,7 +134,7 @@ static int render(const struct options *options, struct fault *fault)
 	if (res == 0)
 		res = run(&stream, fault);
 	if (res == 0 && options->plot)
-		res = plot_write(&plot_draft, &stream.survey, options, fault);
+		res = plot_write(&plot_draft, &stream.analysis, options, fault);
 	if (res == 0 && options->output)
 		res = output_finish(&stream.output, fault);
 	stream_close(&stream);

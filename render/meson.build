@@ -11,8 +11,8 @@ ffmpeg_deps = [
 ]
 
 velour_render = executable('velour-render',
-  'channels.c', 'converter.c', 'learn.c', 'main.c', 'options.c', 'plot.c', 'spectrum.c', 'stream.c',
-  'survey.c', 'svg.c', 'tags.c',
+  'analysis.c', 'channels.c', 'converter.c', 'learn.c', 'main.c', 'options.c', 'plot.c', 'spectrum.c',
+  'stream.c', 'svg.c', 'tags.c',
   'read/decoder.c', 'read/demuxer.c', 'read/framing-flac.c', 'read/framing-mp3.c',
   'read/framing-ogg.c', 'read/framing-wav.c', 'read/input.c', 'read/parts.c', 'read/source.c',
   'read/trailer.c',

@@ -264,5 +264,7 @@ int options_parse(int argc, char **argv, struct options *options, struct fault *
 	options->output = argv[optind + 1];
 
 	res = check_files(options, fault);
-	return res < 0 ? res : find_values(argc, argv, options, fault);
+	if (res < 0)
+		return res;
+	return find_values(argc, argv, options, fault);
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/text.h"
 #include "dsp/equaliser.h"
 #include "ir/ir.h"
 #include "render/svg.h"
@@ -91,7 +92,7 @@ static void mark_levels(const struct panel *p, int step_db, bool with_sign)
 	}
 }
 
-static void draw_spectra(struct panel p, const struct survey *survey)
+static void draw_spectra(struct panel p, const struct analysis *analysis)
 {
 	struct curve before = { .count = N_POINTS }, after = before, lower = before;
 	double peak = MIN_TOP_DB;
@@ -100,8 +101,8 @@ static void draw_spectra(struct panel p, const struct survey *survey)
 		double hz = p.low_hz * pow(p.high_hz / p.low_hz, (double)i / (N_POINTS - 1));
 
 		before.hz[i] = after.hz[i] = lower.hz[i] = hz;
-		before.db[i] = spectrum_level(survey->before, hz);
-		after.db[i] = spectrum_level(survey->after, hz);
+		before.db[i] = spectrum_level(analysis->before, hz);
+		after.db[i] = spectrum_level(analysis->after, hz);
 		lower.db[i] = fmin(before.db[i], after.db[i]);
 		peak = fmax(peak, fmax(before.db[i], after.db[i]));
 	}
@@ -218,20 +219,20 @@ static long cell_edge(const struct panel *p, uint32_t cell)
 }
 
 /* Paints every run of cells that is cut by at least this much; deeper shades go on top. */
-static void draw_shade(const struct panel *p, const struct survey *survey, size_t level)
+static void draw_shade(const struct panel *p, const struct analysis *analysis, size_t level)
 {
-	double row_seconds = (double)survey->row_frames / survey->rate;
+	double row_seconds = (double)analysis->row_frames / analysis->rate;
 
 	fprintf(p->out, "<path id=\"cut-%g\" fill=\"%s\" d=\"", shades[level].from_db,
 	        shades[level].colour);
-	for (size_t row = 0; row < survey_rows(survey); row++) {
+	for (size_t row = 0; row < analysis_rows(analysis); row++) {
 		long top = lround(panel_y(p, (double)row * row_seconds));
 		long bottom = lround(panel_y(p, (double)(row + 1) * row_seconds));
 
 		for (uint32_t first = 0, end; first < VELOUR_N_CELLS; first = end + 1) {
 			end = first;
 			while (end < VELOUR_N_CELLS &&
-			       survey->cut[row][end] >= shades[level].from_db)
+			       analysis->cut[row][end] >= shades[level].from_db)
 				end++;
 
 			long left = cell_edge(p, first), width = cell_edge(p, end) - left;
@@ -266,22 +267,22 @@ static void mark_times(const struct panel *p)
 	}
 }
 
-static void draw_cut(struct panel p, const struct survey *survey)
+static void draw_cut(struct panel p, const struct analysis *analysis)
 {
 	float deepest = 0;
 	char text[64];
 
-	for (size_t row = 0; row < survey_rows(survey); row++)
+	for (size_t row = 0; row < analysis_rows(analysis); row++)
 		for (size_t cell = 0; cell < VELOUR_N_CELLS; cell++)
-			deepest = fmaxf(deepest, survey->cut[row][cell]);
+			deepest = fmaxf(deepest, analysis->cut[row][cell]);
 	p.top_value = 0;
-	p.bottom_value = fmax((double)survey->n_frames, 1) / survey->rate;
+	p.bottom_value = fmax((double)analysis->n_frames, 1) / analysis->rate;
 
 	snprintf(text, sizeof(text), "by the suppressor, up to %.1f dB", deepest);
 	panel_begin(&p, "Reduction", deepest > 0 ? text : "the suppressor cut nothing");
 	fputs("<g shape-rendering=\"crispEdges\">\n", p.out);
 	for (size_t level = 0; level < N_SHADES; level++)
-		draw_shade(&p, survey, level);
+		draw_shade(&p, analysis, level);
 	fputs("</g>\n", p.out);
 	for (size_t level = 0; level < N_SHADES; level++) {
 		snprintf(text, sizeof(text), "%g%s", shades[level].from_db,
@@ -329,41 +330,40 @@ static void draw_heading(FILE *out, const struct options *options)
 	fputs("</text>\n", out);
 }
 
-static struct panel panel_at(FILE *out, const struct survey *survey, int top, int height)
+static struct panel panel_at(FILE *out, const struct analysis *analysis, int top, int height)
 {
 	return (struct panel){ .out = out,
 		               .top = top,
 		               .height = height,
 		               .low_hz = LOW_HZ,
-		               .high_hz = fmin(HIGH_HZ, survey->rate / 2.0) };
+		               .high_hz = fmin(HIGH_HZ, analysis->rate / 2.0) };
 }
 
-int plot_write(const struct draft *draft, struct survey *survey, const struct options *options,
+int plot_write(const struct draft *draft, struct analysis *analysis, const struct options *options,
                struct fault *fault)
 {
-	char *text = NULL;
-	size_t length;
-	FILE *out = open_memstream(&text, &length);
-	int res;
+	struct text_buffer buffer;
+	FILE *out = text_open(&buffer);
 
 	if (!out)
 		return fault_cannot(fault, -ENOMEM, "write", options->plot);
-	spectrum_finish(survey->before);
-	spectrum_finish(survey->after);
+	spectrum_finish(analysis->before);
+	spectrum_finish(analysis->after);
 
 	svg_begin(out, HEIGHT + (has_filters(options) ? FILTER_HEIGHT + 54 : 0));
 	draw_heading(out, options);
-	draw_spectra(panel_at(out, survey, 92, 220), survey);
-	draw_sensitivity(panel_at(out, survey, 366, 88), options->values);
-	draw_cut(panel_at(out, survey, 508, 200), survey);
+	draw_spectra(panel_at(out, analysis, 92, 220), analysis);
+	draw_sensitivity(panel_at(out, analysis, 366, 88), options->values);
+	draw_cut(panel_at(out, analysis, 508, 200), analysis);
 	if (has_filters(options))
-		draw_filters(panel_at(out, survey, HEIGHT + 22, FILTER_HEIGHT), options,
-		             survey->rate);
+		draw_filters(panel_at(out, analysis, HEIGHT + 22, FILTER_HEIGHT), options,
+		             analysis->rate);
 	fputs("</svg>\n", out);
 
-	text = file_end_text(out, &text);
-	res = text ? draft_write(draft, text, length, fault)
-	           : fault_cannot(fault, -ENOMEM, "write", options->plot);
+	char *text = text_close(&buffer);
+	int res = text ? draft_write(draft, text, buffer.length, fault)
+	               : fault_cannot(fault, -ENOMEM, "write", options->plot);
+
 	free(text);
 	return res;
 }

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/file.h"
+#include "render/analysis.h"
 #include "render/options.h"
-#include "render/survey.h"
 
-/* Ends the survey, and writes it to the draft as SVG. */
-int plot_write(const struct draft *draft, struct survey *survey, const struct options *options,
+/* Ends the analysis, and writes it to the draft as SVG. */
+int plot_write(const struct draft *draft, struct analysis *analysis, const struct options *options,
                struct fault *fault);

@@ -53,8 +53,10 @@ struct spectrum *spectrum_new(uint32_t rate)
 	}
 	take_memory(s, &pool);
 
-	/* The squares of sine windows that overlap by half add up to 1, so every frame counts
-	 * alike. */
+	/*
+	 * The squares of sine windows that overlap by half add up to 1, so every frame counts
+	 * alike.
+	 */
 	for (size_t i = 0; i < s->size; i++)
 		s->window[i] = (float)sin(M_PI * ((double)i + 0.5) / (double)s->size);
 	s->filled = s->size / 2;

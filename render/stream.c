@@ -27,22 +27,6 @@ static int open_inputs(struct stream *s, const struct options *options, struct f
 	return options->sidechain ? input_open(&s->sidechain, options->sidechain, rate, fault) : 0;
 }
 
-static int load_files(const struct stream *s, const struct options *options, struct fault *fault)
-{
-	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++) {
-		struct velour_asset *asset = ir_asset_new(
-			id, options->files.path[id], options->values[velour_asset_gain(id)],
-			(uint32_t)s->input.rate, &s->layout, fault);
-
-		if (!asset)
-			return fault_cannot(fault, -ENOMEM, "load", options->files.path[id]);
-		velour_offer_asset(s->engine, asset);
-		if (fault->text[0])
-			return -EBADMSG;
-	}
-	return 0;
-}
-
 int stream_open(struct stream *s, const struct options *options, struct fault *fault)
 {
 	*s = (struct stream){ .wants_tail = options->tail };
@@ -57,7 +41,8 @@ int stream_open(struct stream *s, const struct options *options, struct fault *f
 	if (!s->engine)
 		return fault_cannot(fault, -ENOMEM, "process", options->input);
 	velour_set(s->engine, options->values);
-	if ((res = load_files(s, options, fault)) < 0)
+	res = ir_load_all(s->engine, rate, &s->layout, options->values, &options->files, fault);
+	if (res < 0)
 		return res;
 	s->latency = velour_latency(s->engine);
 
@@ -65,7 +50,7 @@ int stream_open(struct stream *s, const struct options *options, struct fault *f
 	if (options->sidechain)
 		s->side_frames = calloc(BLOCK_FRAMES * s->sidechain.channels, sizeof(float));
 	if (options->plot)
-		res = survey_init(&s->survey, rate, BLOCK_FRAMES);
+		res = analysis_init(&s->analysis, rate, BLOCK_FRAMES);
 	if (!s->frames || (options->sidechain && !s->side_frames) || res < 0)
 		return fault_cannot(fault, -ENOMEM, "process", options->input);
 	return 0;
@@ -76,14 +61,14 @@ void stream_close(struct stream *s)
 	output_close(&s->output);
 	input_close(&s->input);
 	input_close(&s->sidechain);
-	survey_free(&s->survey);
-	if (s->engine)
-		velour_free(s->engine);
+	analysis_free(&s->analysis);
+	velour_free(s->engine);
 	free(s->frames);
 	free(s->side_frames);
 }
 
-/* Reads a block into `frames`, and its first `count` channels into `planes`. Mono fills them all.
+/*
+ * Reads a block into `frames`, and its first `count` channels into `planes`. Mono fills them all.
  */
 static int read_planes(struct input *input, float *frames, float (*planes)[BLOCK_FRAMES],
                        size_t count, struct fault *fault)
@@ -114,14 +99,14 @@ static int deliver(struct stream *s, float (*planes)[BLOCK_FRAMES], size_t first
 	size_t channels = s->input.channels;
 	float *frames = s->frames + first * channels;
 
-	if (s->survey.before)
-		spectrum_add(s->survey.before, frames, channels, end - first);
+	if (s->analysis.before)
+		spectrum_add(s->analysis.before, frames, channels, end - first);
 	for (size_t c = 0; c < s->layout.channels; c++)
 		for (size_t i = first; i < end; i++)
 			s->frames[i * channels + c] = planes[c][i];
-	if (s->survey.after) {
-		spectrum_add(s->survey.after, frames, channels, end - first);
-		survey_add_cut(&s->survey, s->engine, end - first);
+	if (s->analysis.after) {
+		spectrum_add(s->analysis.after, frames, channels, end - first);
+		analysis_add_cut(&s->analysis, s->engine, end - first);
 	}
 	return s->output.name ? output_write(&s->output, frames, end - first, fault) : 0;
 }

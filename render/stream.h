@@ -3,9 +3,9 @@
 #pragma once
 
 #include "dsp/layout.h"
+#include "render/analysis.h"
 #include "render/options.h"
 #include "render/read/input.h"
-#include "render/survey.h"
 #include "render/write/output.h"
 
 struct stream {
@@ -13,7 +13,7 @@ struct stream {
 	/* Each of these three is used only if it is open. */
 	struct input sidechain;
 	struct output output;
-	struct survey survey;
+	struct analysis analysis;
 
 	struct velour_layout layout;
 	struct velour *engine;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "settings/preset.h"
 #include "settings/value.h"
 
@@ -133,9 +134,8 @@ char *preset_rewrite(const struct preset *preset, const char *path, const char *
 	struct preset_lines lines = { 0 };
 	struct preset before;
 	struct fault ignored;
-	char *text = NULL;
-	size_t length;
-	FILE *out = open_memstream(&text, &length);
+	struct text_buffer buffer;
+	FILE *out = text_open(&buffer);
 
 	if (!out)
 		return NULL;
@@ -144,7 +144,7 @@ char *preset_rewrite(const struct preset *preset, const char *path, const char *
 		put_edited(out, preset, path, old, &before, &lines);
 	else
 		put_all(out, preset, path);
-	return file_end_text(out, &text);
+	return text_close(&buffer);
 }
 
 char *preset_format(const struct preset *preset)

@@ -76,7 +76,8 @@ char *preset_format(const struct preset *preset);
 /* The same for the file at `path`. If `old` is a preset's text, only its values are changed. */
 char *preset_rewrite(const struct preset *preset, const char *path, const char *old);
 
-/* Writes the user's preset of that name. One that is replaced keeps its description and comments.
+/*
+ * Writes the user's preset of that name. One that is replaced keeps its description and comments.
  */
 int preset_save(const char *name, const struct preset *preset, struct fault *fault);
 

@@ -69,7 +69,8 @@ static void read_values(struct reader *r, json_object *object, const char *name,
 	}
 }
 
-/* A preset sets hundreds of unused bands. A profile that is "whole" has them without listing them.
+/*
+ * A preset sets hundreds of unused bands. A profile that is "whole" has them without listing them.
  */
 static bool is_implied(enum velour_param id)
 {

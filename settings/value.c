@@ -308,3 +308,15 @@ void values_overlay(float values[VELOUR_N_PARAMS], const float top[VELOUR_N_PARA
 		if (!isnan(top[id]))
 			values[id] = top[id];
 }
+
+bool values_difference(const float from[VELOUR_N_PARAMS], const float to[VELOUR_N_PARAMS],
+                       float changes[VELOUR_N_PARAMS])
+{
+	bool any = false;
+
+	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
+		changes[id] = to[id] == from[id] ? NAN : to[id];
+		any |= !isnan(changes[id]);
+	}
+	return any;
+}

@@ -42,5 +42,10 @@ struct value_text range_format(enum velour_param id);
 /* Where a set of values may have gaps, NAN marks a gap. This makes every value one. */
 void values_clear(float values[VELOUR_N_PARAMS]);
 
+/* The values of `to` that differ from those of `from`, with gaps for the rest. False if none does.
+ */
+bool values_difference(const float from[VELOUR_N_PARAMS], const float to[VELOUR_N_PARAMS],
+                       float changes[VELOUR_N_PARAMS]);
+
 /* Copies `top` over `values`, but for its gaps. */
 void values_overlay(float values[VELOUR_N_PARAMS], const float top[VELOUR_N_PARAMS]);

@@ -62,7 +62,8 @@ int await_service(struct cli *cli, bool present);
 /* Calls a method. Unless `result` is NULL, it gets the first result, as JSON. */
 int call(struct cli *cli, enum call_kind kind, const char *method, json_object **result,
          const char *types, ...);
-/* A command whose argument is an array of `words`, which end with NULL: "s", or "{ss}" for pairs.
+/*
+ * A command whose argument is an array of `words`, which end with NULL: "s", or "{ss}" for pairs.
  */
 int call_with_list(struct cli *cli, const char *method, const char *item, char *const *words);
 /* A command whose arguments are `words`, which end with NULL, and the values that are in use. */

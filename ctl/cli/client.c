@@ -137,8 +137,7 @@ static int explain(struct cli *cli, int res, const sd_bus_error *error)
 	if (means_no_service(error) && runtime_has(RUNTIME_UP))
 		return fail(cli, EXIT_ABSENT, "velourd has stopped; `velourctl up` brings it back");
 	if (means_no_service(error))
-		return fail(cli, EXIT_ABSENT,
-		            "Velour is not running; start it with `velourctl up`");
+		return fail(cli, EXIT_ABSENT, NOT_RUNNING_TEXT);
 	if (sd_bus_error_has_name(error, ERROR_INVALID))
 		code = EXIT_USAGE;
 	else if (sd_bus_error_has_names(error, ERROR_NO_SERVER, ERROR_NOT_RUNNING))
@@ -288,8 +287,7 @@ int get_values(struct cli *cli, float values[VELOUR_N_PARAMS])
 
 	values_of(json_object_object_get(status, "values"), values);
 	if (code == EXIT_DONE && isnan(values[VELOUR_ENABLED]))
-		return fail(cli, EXIT_ABSENT,
-		            "Velour is not running; start it with `velourctl up`");
+		return fail(cli, EXIT_ABSENT, NOT_RUNNING_TEXT);
 	for (int id = 0; code == EXIT_DONE && id < VELOUR_N_PARAMS; id++)
 		values[id] = isnan(values[id]) ? velour_params[id].def : values[id];
 	return code;

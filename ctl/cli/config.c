@@ -102,7 +102,9 @@ static int copy_shipped_config(const char *engine, const char *path, struct faul
 	AUTO_FREE char *text = NULL;
 	int res = file_read(shipped_config_path(engine).text, &text, fault);
 
-	return res < 0 ? res : file_write(path, text, (size_t)res, fault);
+	if (res < 0)
+		return res;
+	return file_write(path, text, (size_t)res, fault);
 }
 
 /* The variable is a command line, so a shell reads it. The path is passed apart from that. */

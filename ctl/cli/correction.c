@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "ctl/cli/chart.h"
 #include "ctl/cli/cli.h"
-#include "ctl/cli/curve.h"
 #include "settings/import/apo.h"
 #include "settings/value.h"
 
@@ -65,8 +65,7 @@ static bool read_equaliser(json_object *correction, struct equaliser *eq)
 
 	values_of(json_object_object_get(correction, "values"), values);
 	equaliser_read(eq, EQ_OF_DEVICE, values);
-	return eq->n_bands > 0 || equaliser_gain_db(eq, EQ_LEFT) != 0 ||
-	       equaliser_gain_db(eq, EQ_RIGHT) != 0;
+	return !equaliser_is_empty(eq);
 }
 
 static json_object *describe_band(const struct eq_band *band)
@@ -84,7 +83,7 @@ static json_object *describe_band(const struct eq_band *band)
 }
 
 static void print_json(json_object *correction, const struct equaliser *eq,
-                       const struct curve *left, const struct curve *right)
+                       const struct chart *left, const struct chart *right)
 {
 	AUTO_JSON json_object *object = json_object_new_object();
 	json_object *bands = json_object_new_array();
@@ -98,18 +97,18 @@ static void print_json(json_object *correction, const struct equaliser *eq,
 	json_object_object_add(object, "left_gain", json_number(eq->gain_db[EQ_LEFT]));
 	json_object_object_add(object, "right_gain", json_number(eq->gain_db[EQ_RIGHT]));
 	json_object_object_add(object, "bands", bands);
-	json_object_object_add(object, "hz", curve_json(left->hz));
-	json_object_object_add(object, "left", curve_json(left->db));
-	json_object_object_add(object, "right", curve_json(right->db));
+	json_object_object_add(object, "hz", chart_json(left->hz));
+	json_object_object_add(object, "left", chart_json(left->db));
+	json_object_object_add(object, "right", chart_json(right->db));
 	json_print(object);
 }
 
-static struct curve response(const struct equaliser *eq, enum eq_channel channel)
+static struct chart response(const struct equaliser *eq, enum eq_channel channel)
 {
-	struct curve curve = curve_new();
+	struct chart chart = chart_new();
 
-	equaliser_response(eq, channel, USUAL_RATE, curve.hz, curve.db, CURVE_POINTS);
-	return curve;
+	equaliser_response(eq, channel, USUAL_RATE, chart.hz, chart.db, CHART_POINTS);
+	return chart;
 }
 
 int verb_eq_show(struct cli *cli)
@@ -122,7 +121,7 @@ int verb_eq_show(struct cli *cli)
 		return code;
 
 	bool any = read_equaliser(correction, &eq);
-	struct curve left = response(&eq, EQ_LEFT), right = response(&eq, EQ_RIGHT);
+	struct chart left = response(&eq, EQ_LEFT), right = response(&eq, EQ_RIGHT);
 	const char *source = text_of(correction, "equaliser_source");
 
 	if (cli->options & OPT_JSON) {
@@ -130,7 +129,7 @@ int verb_eq_show(struct cli *cli)
 	} else if (any) {
 		printf("%s: %s\n\n", text_of(correction, "device"),
 		       source[0] ? source : "set by hand");
-		curve_draw(&left, &right);
+		chart_draw(&left, &right);
 		putchar('\n');
 		apo_write(&eq, stdout);
 	} else {

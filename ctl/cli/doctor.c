@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* doctor: goes down the path from the session to the speakers, and names each cause and its cure.
+/*
+ * doctor: goes down the path from the session to the speakers, and names each cause and its cure.
  */
 #include <stdarg.h>
 #include <sys/socket.h>
@@ -96,10 +97,12 @@ static bool check_plugin(struct doctor *doctor, const char *engine)
 static void check_config(struct doctor *doctor, const char *engine)
 {
 	struct path path = config_path(engine);
+	struct config_report found;
 	struct fault fault;
 
 	export_plugin_folders();
-	if (verify_runnable(path.text, path.text, &fault) >= 0)
+	if (verify_config(path.text, &found, &fault) >= 0 &&
+	    report_allows_running(&found, path.text, &fault) >= 0)
 		report(doctor, "config", NULL, "%s", path.text);
 	else
 		report(doctor, "config",

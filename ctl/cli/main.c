@@ -45,7 +45,8 @@ static const char help[] =
 
 #define ANY INT_MAX
 
-/* These verbs need libraries whose loading would slow every hotkey, so a second program has them.
+/*
+ * These verbs need libraries whose loading would slow every hotkey, so a second program has them.
  */
 #ifdef IS_FULL_CLI
 #define FULL(verb) verb

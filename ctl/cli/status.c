@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/paths.h"
 #include "dsp/equaliser.h"
@@ -148,31 +149,24 @@ static void put_report(FILE *stream, json_object *status, bool one_line)
 
 static char *format_report(json_object *status, bool one_line)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *stream = open_memstream(&text, &size);
+	struct text_buffer buffer;
 
-	if (!stream)
-		return NULL;
-	put_report(stream, status, one_line);
-	return file_end_text(stream, &text);
+	put_report(must(text_open(&buffer)), status, one_line);
+	return must(text_close(&buffer));
 }
 
 /* Waybar reads its text as Pango markup. */
 static void add_markup(json_object *object, const char *key, const char *text)
 {
-	char *buffer = NULL;
-	size_t size;
-	FILE *stream = open_memstream(&buffer, &size);
+	struct text_buffer buffer;
+	FILE *stream = must(text_open(&buffer));
 
-	if (!stream)
-		return;
-	for (; text && *text; text++)
+	for (; *text; text++)
 		fprintf(stream, strchr("&<>", *text) ? "&#%d;" : "%c", *text);
 
-	AUTO_FREE char *markup = file_end_text(stream, &buffer);
+	AUTO_FREE char *markup = must(text_close(&buffer));
 
-	json_object_object_add(object, key, json_object_new_string(or_else(markup, "")));
+	json_object_object_add(object, key, json_object_new_string(markup));
 }
 
 static char *format_waybar(json_object *status)

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/launch.h"
 #include "ctl/common/paths.h"
@@ -39,21 +40,16 @@ static void put_program(FILE *stream, const char *path)
 
 static int write_desktop_entry(struct cli *cli)
 {
-	char *buffer = NULL;
-	size_t size;
-	FILE *stream = open_memstream(&buffer, &size);
+	struct text_buffer buffer;
+	FILE *stream = must(text_open(&buffer));
 
-	if (stream) {
-		fputs("[Desktop Entry]\nType=Application\nName=Velour\nNoDisplay=true\nExec=",
-		      stream);
-		put_program(stream, program_path("velourctl").text);
-		fputs(" up --wait\n", stream);
-	}
+	fputs("[Desktop Entry]\nType=Application\nName=Velour\nNoDisplay=true\nExec=", stream);
+	put_program(stream, program_path("velourctl").text);
+	fputs(" up --wait\n", stream);
 
-	AUTO_FREE char *text = stream ? file_end_text(stream, &buffer) : NULL;
+	AUTO_FREE char *text = must(text_close(&buffer));
 
-	return text ? file_write(desktop_entry_path().text, text, strlen(text), &cli->fault)
-	            : fault_cannot(&cli->fault, -ENOMEM, "write", desktop_entry_path().text);
+	return file_write(desktop_entry_path().text, text, strlen(text), &cli->fault);
 }
 
 static int enable_autostart(struct cli *cli)

@@ -71,5 +71,7 @@ int launch_service(sd_bus *bus, struct fault *fault)
 
 	/* The manager may have been running since before the units were installed. */
 	res = manager_call(bus, fault, "Reload", "");
-	return res < 0 ? res : manager_call(bus, fault, "StartUnit", "ss", UNIT_SERVICE, "replace");
+	if (res < 0)
+		return res;
+	return manager_call(bus, fault, "StartUnit", "ss", UNIT_SERVICE, "replace");
 }

@@ -14,6 +14,8 @@
 #define ERROR_NOT_RUNNING BUS_NAME ".Error.NotRunning" /* a server, but no Velour in it */
 #define ERROR_FAILED BUS_NAME ".Error.Failed"
 
+#define NOT_RUNNING_TEXT "Velour is not running; start it with `velourctl up`"
+
 #define ENGINE_FILTER_CHAIN "filter-chain"
 #define ENGINE_LADSPA_SINK "ladspa-sink"
 #define ENGINE_NATIVE "native"

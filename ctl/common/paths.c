@@ -67,17 +67,17 @@ static struct path library_folder(const char *built, const char *installed)
 	return path_of("%s/%s/%s", top_folder().text, VELOUR_LIBDIR, installed);
 }
 
-struct path ladspa_folder(void)
+static struct path ladspa_folder(void)
 {
 	return library_folder("ladspa", "ladspa");
 }
 
-struct path spa_folder(void)
+static struct path spa_folder(void)
 {
 	return library_folder("spa-plugin", "spa-0.2");
 }
 
-struct path module_folder(void)
+static struct path module_folder(void)
 {
 	return library_folder("spa-plugin/module", "pipewire-0.3");
 }
@@ -92,6 +92,16 @@ struct path engine_library(const char *engine)
 	if (same(engine, ENGINE_NATIVE))
 		return path_of("%s/libpipewire-module-velour.so", module_folder().text);
 	return path_of("%s/velour.so", ladspa_folder().text);
+}
+
+int engine_check_library(const char *engine, struct fault *fault)
+{
+	struct path library = engine_library(engine);
+
+	if (access(library.text, R_OK) == 0)
+		return 0;
+	return fault_set(fault, -ENOPKG, "plugin not found: %s is missing; install Velour again",
+	                 library.text);
 }
 
 static struct path config_in(char *(*locate)(const char *), const char *engine)

@@ -21,12 +21,12 @@ struct path path_beside(const char *ours, const char *name);
 
 bool in_build_tree(void);
 struct path program_path(const char *name);
-struct path ladspa_folder(void);
-struct path spa_folder(void);
-struct path module_folder(void);
+
 struct path router_path(void);
 /* The library without which an engine can't start. */
 struct path engine_library(const char *engine);
+/* 0, or -ENOPKG if it is missing. */
+int engine_check_library(const char *engine, struct fault *fault);
 /* Lets PipeWire, in this process and those it starts, find Velour's plugins. Call it once. */
 void export_plugin_folders(void);
 /* Whether PipeWire would find a module of this name. */

@@ -20,7 +20,9 @@ int timer_init(struct timer *timer, sd_event *loop, void (*expired)(void *data),
 	int res = sd_event_add_time(loop, &timer->source, CLOCK_MONOTONIC, 0, USEC_PER_MSEC,
 	                            on_time, timer);
 
-	return res < 0 ? res : sd_event_source_set_enabled(timer->source, SD_EVENT_OFF);
+	if (res < 0)
+		return res;
+	return sd_event_source_set_enabled(timer->source, SD_EVENT_OFF);
 }
 
 void timer_free(struct timer *timer)

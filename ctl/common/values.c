@@ -13,7 +13,9 @@ int append_values(sd_bus_message *message, const float values[VELOUR_N_PARAMS])
 		if (!isnan(values[id]))
 			res = sd_bus_message_append(message, "{sd}", velour_params[id].key,
 			                            number_widen(values[id]));
-	return res < 0 ? res : sd_bus_message_close_container(message);
+	if (res < 0)
+		return res;
+	return sd_bus_message_close_container(message);
 }
 
 int append_values_in_use(sd_bus_message *message, const float values[VELOUR_N_PARAMS])

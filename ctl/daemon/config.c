@@ -40,14 +40,8 @@ static int config_read(struct config *config, const char *path, struct fault *fa
 		return length;
 	if (config_check_text(config->text, (size_t)length, &report) < 0)
 		return fault_cannot(fault, -ENOMEM, "check", path);
-	if (report.n_findings > 0) {
-		finding_format(path, &report.findings[0], fault);
+	if (report_allows_running(&report, path, fault) < 0)
 		return -EBADMSG;
-	}
-	if (!report.standalone)
-		return fault_set(fault, -EBADMSG,
-		                 "%s: this is a drop-in, which cannot run alone; start from %s",
-		                 path, shipped_config_path(config->engine).text);
 	return tree_parse(config->text, (size_t)length, &config->root, &line, fault);
 }
 
@@ -132,15 +126,13 @@ static int start_check(struct configs *configs, struct fault *fault)
 static int read_candidate(struct configs *configs, const char *engine, struct fault *fault)
 {
 	struct config *candidate = &configs->candidate;
-	struct path path = config_path(engine), library = engine_library(engine);
+	struct path path = config_path(engine);
 
 	candidate->engine = same(engine, ENGINE_NATIVE) ? ENGINE_NATIVE : ENGINE_FILTER_CHAIN;
 	candidate->is_users = same(path.text, users_config_path(engine).text);
 	candidate->stamp = timer_now_usec();
-	if (access(library.text, R_OK) < 0)
-		return fault_set(fault, -ENOPKG,
-		                 "plugin not found: %s is missing; install Velour again",
-		                 library.text);
+	if (engine_check_library(engine, fault) < 0)
+		return -ENOPKG;
 
 	int res = config_read(candidate, path.text, fault);
 

@@ -42,7 +42,8 @@ void history_keep_preset(struct history *history, const char *name);
 /* Makes an entry if anything has changed since the last call. */
 void history_record(struct history *history);
 
-/* Puts the newest entry's settings into the state, and gives its label. -ENOENT if there is none.
+/*
+ * Puts the newest entry's settings into the state, and gives its label. -ENOENT if there is none.
  */
 int history_step(struct history *history, enum history_side side, char label[NAME_BYTES],
                  struct fault *fault);

@@ -91,13 +91,15 @@ struct host_ops {
 	void (*connect)(struct host *host);
 	enum host_status (*status)(const struct host *host);
 	/* These two need HOST_READY. reconcile() takes the next step towards what is desired. */
-	void (*look)(struct host *host, struct view *view);
+	void (*read_view)(struct host *host, struct view *view);
 	void (*reconcile)(struct host *host, const struct desired *desired,
 	                  struct progress *progress);
 	/* Refuses a config that is of no use with the devices. NULL unless `needs_config`. */
 	int (*admit)(struct host *host, const struct config *config, struct fault *fault);
-	/* Sets the values that are not NAN, and any `files`. They are in force once the host is
-	 * ready. */
+	/*
+	 * Sets the values that are not NAN, and any `files`. They are in force once the host is
+	 * ready.
+	 */
 	int (*write)(struct host *host, const char *node, const float values[VELOUR_N_PARAMS],
 	             const struct velour_files *files, struct fault *fault);
 	/* Stops at the first negative result, and returns it. */

@@ -84,7 +84,8 @@ void layers_compose(const struct outputs *outputs, const struct output *output, 
 	for (int id = 0; id < VELOUR_N_PARAMS; id++)
 		if (velour_params[id].flags & VELOUR_UNSAVED)
 			values[id] = output->sound.values[id];
-	/* On PulseAudio each change can click, so the volume is passed on only when it is of use.
+	/*
+	 * On PulseAudio each change can click, so the volume is passed on only when it is of use.
 	 */
 	values[VELOUR_LOUDNESS_VOLUME] =
 		values[VELOUR_LOUDNESS_ENABLED] == 0

@@ -124,8 +124,10 @@ int main(int argc, char **argv)
 	int res = runtime_prepare(&fault);
 
 	export_plugin_folders();
-	/* For the filters. With its threshold fixed, glibc gives large freed blocks back to the
-	 * system. */
+	/*
+	 * For the filters. With its threshold fixed, glibc gives large freed blocks back to the
+	 * system.
+	 */
 	setenv("MALLOC_MMAP_THRESHOLD_", "131072", false);
 	if (res >= 0)
 		res = serve(&fault);

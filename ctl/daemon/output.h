@@ -12,6 +12,7 @@ struct output {
 	struct sound foreign_config; /* what a foreign Velour had when it appeared */
 	struct sound audition;       /* plays in place of `sound`, and is never saved */
 	bool is_auditioning, has_bound;
+	bool resends_files; /* so that the instance reads one again if it has changed on the disk */
 	struct preset bound;          /* the preset that the device was given */
 	char preset_name[NAME_BYTES]; /* the one last loaded, or empty */
 	struct preset preset;

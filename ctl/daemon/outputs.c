@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/layers.h"
@@ -32,15 +33,12 @@ static int send_changes(const struct outputs *outputs, struct output *output,
 {
 	struct host *host = outputs->host;
 	struct sound *known = &output->view.sound;
-	bool new_files =
-		     same(output->view.engine, ENGINE_NATIVE) && !same_files(files, &known->files),
-	     any = new_files;
+	bool new_files = same(output->view.engine, ENGINE_NATIVE) &&
+	                 (output->resends_files || !same_files(files, &known->files));
 	float changes[VELOUR_N_PARAMS];
+	bool any = values_difference(known->values, values, changes) || new_files;
 
-	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
-		changes[id] = values[id] == known->values[id] ? NAN : values[id];
-		any |= !isnan(changes[id]);
-	}
+	output->resends_files = false;
 	if (!any || !host || !output->view.instance[0])
 		return 0;
 
@@ -65,8 +63,7 @@ static int refresh(const struct outputs *outputs, struct output *output, struct 
 	struct sound sound;
 
 	layers_compose(outputs, output, &sound);
-	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		changes[id] = sound.values[id] == output->sound.values[id] ? NAN : sound.values[id];
+	values_difference(output->sound.values, sound.values, changes);
 	output->sound = sound;
 	return output->is_auditioning ? 0
 	                              : send_changes(outputs, output, changes, &sound.files, fault);
@@ -152,9 +149,7 @@ int outputs_name_preset(struct outputs *outputs, struct target target, const cha
                         struct fault *fault)
 {
 	layers_set_preset_name(outputs, target, name);
-	/* The instance then hears of the file again, and reads it anew if it has changed. */
-	if (target.output->view.sound.files.path[VELOUR_ASSET_IR][0])
-		COPY_TEXT(target.output->view.sound.files.path[VELOUR_ASSET_IR], "?");
+	target.output->resends_files = target.output->view.sound.files.path[VELOUR_ASSET_IR][0];
 	return outputs_reload(outputs, fault);
 }
 
@@ -214,16 +209,15 @@ static struct path configured_line(const struct device_view *view)
 /* The next velourd believes the values of these instances, and gives any other its settings. */
 static void record_configured(const struct outputs *outputs)
 {
-	char *buffer = NULL;
-	size_t size;
-	FILE *stream = must(open_memstream(&buffer, &size));
+	struct text_buffer buffer;
+	FILE *stream = must(text_open(&buffer));
 	struct fault fault;
 
 	outputs_for_each(output, outputs)
 		if (output->view.instance[0] && !output->is_auditioning)
 			fputs(configured_line(&output->view).text, stream);
 
-	AUTO_FREE char *text = must(file_end_text(stream, &buffer));
+	AUTO_FREE char *text = must(text_close(&buffer));
 
 	if (runtime_write(RUNTIME_CONFIGURED, text, &fault) < 0)
 		log_fault(&fault);
@@ -288,7 +282,8 @@ static void follow_devices(struct outputs *outputs, const struct view *view)
 	}
 }
 
-static bool take_in(struct outputs *outputs, struct output *output, const struct device_view *view)
+static bool adopt_outside_changes(struct outputs *outputs, struct output *output,
+                                  const struct device_view *view)
 {
 	const struct sound *now = &view->sound, *known = &output->view.sound;
 	struct target target = { output, false };
@@ -329,7 +324,7 @@ void outputs_follow(struct outputs *outputs, const struct view *view)
 		bool moved = !same(now->device.id, output->view.device.id);
 
 		if (now->instance[0] && !is_new)
-			edited |= take_in(outputs, output, now);
+			edited |= adopt_outside_changes(outputs, output, now);
 		edited |= now->volume_db != output->view.volume_db;
 		output->view = *now;
 		output->is_auditioning &= !moved;

@@ -9,7 +9,7 @@
 #include "ctl/common/util.h"
 
 /* Calls are served after this long even if the server has yet to answer. */
-#define FIRST_LOOK_MSEC 3000
+#define STARTUP_MSEC 3000
 /* A server that has just started may not have its devices yet. */
 #define DEVICE_WAIT_MSEC 1500
 
@@ -86,11 +86,11 @@ static const struct sound *sound_for(void *outputs, const char *node)
 	return &(output ? output : &((struct outputs *)outputs)->none)->sound;
 }
 
-static void look(struct service *service)
+static void follow_server(struct service *service)
 {
 	struct view view = { 0 };
 
-	service->host->ops->look(service->host, &view);
+	service->host->ops->read_view(service->host, &view);
 	outputs_follow(&service->outputs, &view);
 	view_free(&view);
 }
@@ -106,7 +106,7 @@ static void reconcile(struct service *service)
 		.data = &service->outputs,
 	};
 
-	look(service);
+	follow_server(service);
 	/* The settings have to be in force before sound is sent that way. */
 	if (!is_ready(service))
 		return;
@@ -116,7 +116,7 @@ static void reconcile(struct service *service)
 		revert_config(service);
 	/* That may have put another instance in a device's place. */
 	if (is_ready(service))
-		look(service);
+		follow_server(service);
 }
 
 static int propose(struct service *service, const char *engine, struct fault *fault)
@@ -168,9 +168,9 @@ void service_update(struct service *service)
 		reconcile(service);
 		ensure_config(service);
 	}
-	if (!host || is_ready(service) || !timer_running(&service->first_look)) {
-		service->has_looked = true;
-		timer_stop(&service->first_look);
+	if (!host || is_ready(service) || !timer_running(&service->startup)) {
+		service->knows_server = true;
+		timer_stop(&service->startup);
 	}
 	history_record(&service->history);
 	store_guard(&service->store);
@@ -193,7 +193,7 @@ int service_need_velour(const struct service *service, const struct output *outp
 
 	if (res < 0 || output->view.instance[0] || service->intent == INTENT_UP)
 		return res;
-	return fault_set(fault, -ESRCH, "Velour is not running; start it with `velourctl up`");
+	return fault_set(fault, -ESRCH, NOT_RUNNING_TEXT);
 }
 
 /* Whether `up` has nothing to start, so that it is safe to repeat. */
@@ -258,7 +258,9 @@ int service_reload(struct service *service, struct fault *fault)
 			fault, -ENOTSUP,
 			"this Velour runs from your own PipeWire config; restart what loads it");
 	res = service_need_velour(service, &service->outputs.none, fault);
-	return res < 0 ? res : propose(service, "", fault);
+	if (res < 0)
+		return res;
+	return propose(service, "", fault);
 }
 
 /* Routing that `up` didn't make is left alone. */
@@ -358,13 +360,13 @@ int service_init(struct service *service, sd_event *loop, sd_bus *bus,
 	configs_init(&service->configs, context);
 	if ((res = store_init(&service->store, context)) < 0 ||
 	    (res = children_watch(loop, on_changed, service)) < 0 ||
-	    (res = timer_init(&service->first_look, loop, on_changed, service)) < 0 ||
+	    (res = timer_init(&service->startup, loop, on_changed, service)) < 0 ||
 	    (res = timer_init(&service->device_wait, loop, on_changed, service)) < 0)
 		return res;
 	history_init(&service->history, &service->state);
 	outputs_init(&service->outputs, context);
 	outputs_use_config(&service->outputs, &service->configs.present);
-	timer_start(&service->first_look, FIRST_LOOK_MSEC);
+	timer_start(&service->startup, STARTUP_MSEC);
 	return servers_init(&service->servers, context);
 }
 
@@ -373,7 +375,7 @@ void service_free(struct service *service)
 	servers_free(&service->servers);
 	outputs_free(&service->outputs);
 	configs_free(&service->configs);
-	timer_free(&service->first_look);
+	timer_free(&service->startup);
 	timer_free(&service->device_wait);
 	history_free(&service->history);
 	store_free(&service->store);

@@ -39,8 +39,8 @@ struct service {
 	enum intent intent;
 	bool engine_picked; /* the user has named the engine of the config that is being checked */
 	bool leaving;       /* velourd exits once it is down */
-	bool has_looked;    /* the first look at the server is over */
-	struct timer first_look, device_wait;
+	bool knows_server;  /* the first look at the server is over */
+	struct timer startup, device_wait;
 };
 
 int service_init(struct service *service, sd_event *loop, sd_bus *bus,

@@ -17,7 +17,7 @@
 
 /* Properties of an instance's two nodes, which velourd writes into its config. */
 #define KEY_DEVICE "velour.device" /* the node.name of the device that it was made for */
-#define KEY_RECIPE "velour.recipe" /* differs for each config, layout and installation */
+#define KEY_SPEC "velour.spec"     /* differs for each config, layout and installation */
 /* The object.path of a link that the router has made. */
 #define HAND_LINK_PATH "velour:link"
 

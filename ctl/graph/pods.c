@@ -86,8 +86,10 @@ void pod_read_controls(const struct spa_pod *props, struct node *node)
 
 	COPY_TEXT(node->controls->prefix, prefix);
 	COPY_TEXT(node->controls->problem.text, problem);
-	/* The node that reports a problem is also the one that leaves out the rows that are not in
-	 * use. */
+	/*
+	 * The node that reports a problem is also the one that leaves out the rows that are not in
+	 * use.
+	 */
 	if (problem)
 		velour_param_defaults(values);
 	else

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "ctl/lint/findings.h"
+#include "ctl/lint/checks.h"
 #include "ladspa/labels.h"
 #include "settings/value.h"
 
@@ -185,9 +185,8 @@ void check_control_names(struct config_report *report, const struct tree *graph,
 
 char *config_export(const float values[VELOUR_N_PARAMS])
 {
-	char *text = NULL;
-	size_t length;
-	FILE *out = open_memstream(&text, &length);
+	struct text_buffer buffer;
+	FILE *out = text_open(&buffer);
 
 	if (!out)
 		return NULL;
@@ -198,5 +197,5 @@ char *config_export(const float values[VELOUR_N_PARAMS])
 			fprintf(out, "    %-26s = %s\n", velour_params[id].key,
 			        number_format(velour_param_clamp(id, values[id])).text);
 	fputs("}\n", out);
-	return file_end_text(out, &text);
+	return text_close(&buffer);
 }

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "ctl/lint/findings.h"
+#include "ctl/lint/checks.h"
 #include "ladspa/labels.h"
 
 #define PLUGIN "velour"

@@ -10,7 +10,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
-#include "ctl/lint/findings.h"
+#include "ctl/lint/checks.h"
 #include "dsp/engine.h"
 #include "settings/value.h"
 

@@ -42,7 +42,8 @@ void log_summarize(const char *log, struct fault *summary)
 		message += strspn(message, " ");
 		fault_set(summary, 0, "%s%s%.*s", summary->text, summary->text[0] ? " " : "",
 		          (int)(line + length - message), message);
-		/* The first is the cause, though it may go on. Later ones name what failed with it.
+		/*
+		 * The first is the cause, though it may go on. Later ones name what failed with it.
 		 */
 		if (line[length - 1] != ':')
 			return;

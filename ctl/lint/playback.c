@@ -14,7 +14,7 @@
 #include "base/number.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
-#include "ctl/lint/findings.h"
+#include "ctl/lint/checks.h"
 #include "ctl/lint/log.h"
 #include "ctl/lint/trial.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "ctl/lint/findings.h"
+#include "ctl/lint/checks.h"
 
 /* Large blocks cost the least. */
 #define QUANTUM "4096"

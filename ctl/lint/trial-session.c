@@ -7,9 +7,10 @@
 #include <spa/param/audio/format-utils.h>
 #include <spa/param/props.h>
 
-#include "ctl/lint/findings.h"
+#include "ctl/lint/checks.h"
 #include "ctl/lint/trial-server.h"
 #include "ctl/lint/trial-signal.h"
+#include "spa-plugin/props.h"
 
 #define STALL_MSEC 10
 #define POD_BYTES 2048
@@ -72,21 +73,12 @@ static void read_layout(struct stream *stream, const struct spa_pod *param)
 /* Props has the same names as PropInfo, in one message instead of one for each. */
 static void read_controls(struct session *session, const struct spa_pod *param)
 {
-	const struct spa_pod_prop *params = spa_pod_find_prop(param, NULL, SPA_PROP_params);
-	const struct spa_pod *item;
-	const char *name;
-	bool is_name = false;
+	struct props_reader reader = props_open(param);
 
-	if (!params || !spa_pod_is_struct(&params->value))
-		return;
-	SPA_POD_STRUCT_FOREACH(&params->value, item) {
-		is_name = !is_name;
-		if (!is_name || spa_pod_get_string(item, &name) < 0)
-			continue;
-
+	for (struct prop prop; props_next(&reader, &prop);) {
 		char **slot = pw_array_add(&session->controls, sizeof(*slot));
 
-		server_require(&session->server, slot && (*slot = strdup(name)));
+		server_require(&session->server, slot && (*slot = strdup(prop.name)));
 	}
 }
 
@@ -188,7 +180,8 @@ static void find_streams(struct session *session)
 		server_finish(&session->server, TRIAL_NO_STREAMS, "");
 }
 
-/* Not through the proxy: the server would pause our connection, and can't resume an internal one.
+/*
+ * Not through the proxy: the server would pause our connection, and can't resume an internal one.
  */
 static void set_param(const struct stream *stream, uint32_t id, const struct spa_pod *param)
 {
@@ -200,15 +193,14 @@ static void bypass_velour(struct session *session, const char *node_name)
 {
 	uint64_t memory[POD_BYTES / sizeof(uint64_t)];
 	struct spa_pod_builder b = SPA_POD_BUILDER_INIT(memory, sizeof(memory));
-	struct spa_pod_frame object;
+	struct props_writer writer;
 	char name[POD_BYTES / 2];
 
 	snprintf(name, sizeof(name), "%s%s%s", node_name, *node_name ? ":" : "",
 	         velour_params[VELOUR_ENABLED].key);
-	spa_pod_builder_push_object(&b, &object, SPA_TYPE_OBJECT_Props, SPA_PARAM_Props);
-	spa_pod_builder_prop(&b, SPA_PROP_params, 0);
-	spa_pod_builder_add_struct(&b, SPA_POD_String(name), SPA_POD_Float(0.0f));
-	set_param(&session->capture, SPA_PARAM_Props, spa_pod_builder_pop(&b, &object));
+	props_begin(&writer, &b);
+	props_add_float(&writer, name, 0);
+	set_param(&session->capture, SPA_PARAM_Props, props_end(&writer));
 }
 
 static void check_graph_controls(struct session *session, const struct tree *graph)

@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "ctl/lint/findings.h"
+#include "ctl/lint/checks.h"
 
 /* Only a plugin that hangs gets this far. All else is counted in samples, so load can't fail it. */
 #define HANG_SECONDS 30

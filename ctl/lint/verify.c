@@ -8,18 +8,12 @@
 #include "ctl/common/names.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
-#include "ctl/lint/findings.h"
+#include "ctl/lint/checks.h"
 #include "ctl/lint/playback.h"
 
-/* Velour may be installed elsewhere too, so a missing library counts only if the config fails. */
-static void explain_missing_engine(struct config_report *report)
+static const char *engine_of(const struct config_report *report)
 {
-	struct path library = engine_library(report->engine == CONFIG_NATIVE ? ENGINE_NATIVE
-	                                                                     : ENGINE_FILTER_CHAIN);
-
-	if (report->n_findings > 0 && access(library.text, R_OK) < 0)
-		fault_set(&report->findings[0].cause, 0,
-		          "plugin not found: %s is missing; install Velour again", library.text);
+	return report->engine == CONFIG_NATIVE ? ENGINE_NATIVE : ENGINE_FILTER_CHAIN;
 }
 
 int verify_config(const char *path, struct config_report *report, struct fault *fault)
@@ -43,7 +37,10 @@ int verify_config(const char *path, struct config_report *report, struct fault *
 	tree_free(root);
 	if (res < 0)
 		return fault_set(fault, -ENOEXEC, "cannot try %s: %s", path, fault->text);
-	explain_missing_engine(report);
+	/* Velour may be installed elsewhere too, so a missing library counts only after a failure.
+	 */
+	if (report->n_findings > 0)
+		engine_check_library(engine_of(report), &report->findings[0].cause);
 	return 0;
 }
 
@@ -55,22 +52,15 @@ void finding_format(const char *path, const struct config_finding *finding, stru
 		fault_set(line, 0, "%s: %s", path, finding->cause.text);
 }
 
-int verify_runnable(const char *path, const char *shown, struct fault *fault)
+int report_allows_running(const struct config_report *report, const char *path, struct fault *fault)
 {
-	struct config_report report;
-	int res = verify_config(path, &report, fault);
-
-	if (res < 0)
-		return res;
-	if (report.n_findings > 0) {
-		finding_format(shown, &report.findings[0], fault);
+	if (report->n_findings > 0) {
+		finding_format(path, &report->findings[0], fault);
 		return -EBADMSG;
 	}
-	if (!report.standalone)
-		return fault_set(
-			fault, -EBADMSG,
-			"%s: this is a drop-in, which cannot run alone; start from %s", shown,
-			shipped_config_path(report.engine == CONFIG_NATIVE ? ENGINE_NATIVE : NULL)
-				.text);
+	if (!report->standalone)
+		return fault_set(fault, -EBADMSG,
+		                 "%s: this is a drop-in, which cannot run alone; start from %s",
+		                 path, shipped_config_path(engine_of(report)).text);
 	return 0;
 }

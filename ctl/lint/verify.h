@@ -7,8 +7,9 @@
 /* 0 if the check could be made, whatever it found. Call export_plugin_folders() first. */
 int verify_config(const char *path, struct config_report *report, struct fault *fault);
 
-/* 0 if the config may be run. Otherwise `fault` has its first finding, under the name `shown`. */
-int verify_runnable(const char *path, const char *shown, struct fault *fault);
+/* 0 if the config at `path` may be run. Otherwise `fault` has its first finding. */
+int report_allows_running(const struct config_report *report, const char *path,
+                          struct fault *fault);
 
 /* "PATH:LINE: CAUSE" */
 void finding_format(const char *path, const struct config_finding *finding, struct fault *line);

@@ -68,7 +68,7 @@ void plan_apply(const struct plan *plan, struct registry *registry)
 
 uint64_t plan_fingerprint(const struct plan *plan)
 {
-	uint64_t print = HASH_START;
+	uint64_t hash = HASH_START;
 
 	for (const struct action *action = plan->actions; action < plan->actions + plan->count;
 	     action++) {
@@ -80,7 +80,7 @@ uint64_t plan_fingerprint(const struct plan *plan)
 			action->node ? action->node->object.serial : 0,
 		};
 
-		print = hash_bytes(print, parts, sizeof(parts));
+		hash = hash_bytes(hash, parts, sizeof(parts));
 	}
-	return print;
+	return hash;
 }

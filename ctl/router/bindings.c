@@ -257,10 +257,10 @@ static void plan_user_links(struct plan *plan, const struct node *sink,
 	if (!binding)
 		return;
 
-	const struct node *heir = binding->sink ? binding->sink : binding->entry;
+	const struct node *successor = binding->sink ? binding->sink : binding->entry;
 
 	node_channel_map(sink, SPA_DIRECTION_INPUT, &from);
-	node_channel_map(heir, SPA_DIRECTION_INPUT, &to);
+	node_channel_map(successor, SPA_DIRECTION_INPUT, &to);
 	node_for_each_link(link, sink, SPA_DIRECTION_INPUT) {
 		const struct port *source = link->port[SPA_DIRECTION_OUTPUT];
 
@@ -274,8 +274,8 @@ static void plan_user_links(struct plan *plan, const struct node *sink,
 		plan_unlink(plan, link, "the instance is going");
 		if (index >= 0)
 			plan_link(plan, source,
-			          node_port_at(heir, SPA_DIRECTION_INPUT, (uint32_t)index), false,
-			          "it was linked to the instance that is going");
+			          node_port_at(successor, SPA_DIRECTION_INPUT, (uint32_t)index),
+			          false, "it was linked to the instance that is going");
 	}
 }
 

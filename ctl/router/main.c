@@ -69,13 +69,13 @@ static void report_done(struct router *router)
 /* False if the plan has been refused too often to be sent now. */
 static bool send_plan(struct router *router, const struct plan *plan)
 {
-	uint64_t print = plan_fingerprint(plan);
+	uint64_t hash = plan_fingerprint(plan);
 
-	if (print != router->last_plan)
+	if (hash != router->last_plan)
 		router->repeats = 0;
 	else if (router->repeats == MAX_REPEATS || timer_running(&router->backoff))
 		return false;
-	router->last_plan = print;
+	router->last_plan = hash;
 	if (++router->repeats > FREE_REPEATS)
 		timer_start(&router->backoff,
 		            (uint64_t)FIRST_BACKOFF_MSEC << (router->repeats - FREE_REPEATS));

@@ -52,7 +52,7 @@ static void retarget(struct node *stream, const struct node *peer)
 		port->session_ports = 0;
 }
 
-static void note_ports(struct node *stream, const struct link *link)
+static void record_ports(struct node *stream, const struct link *link)
 {
 	struct port *near = link->port[side_of(stream)], *far = link->port[far_side(stream)];
 
@@ -78,7 +78,7 @@ static void observe_link(struct plan *plan, struct node *stream, struct link *li
 		session->awaited_since_usec = 0;
 	}
 	if (session->sink == peer->object.serial)
-		note_ports(stream, link);
+		record_ports(stream, link);
 }
 
 /* After a restart, the hand links of the last router show which channel goes where. */
@@ -96,7 +96,7 @@ static void adopt_hand_links(struct node *stream)
 			retarget(stream, link->node[far_side(stream)]);
 		node_channel_map(link->node[far_side(stream)], far_side(stream), &session->ports);
 		session->detached = true;
-		note_ports(stream, link);
+		record_ports(stream, link);
 	}
 }
 

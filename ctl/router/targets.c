@@ -20,26 +20,26 @@ static struct path key_of(const struct node *stream)
 static uint64_t fingerprint_of(const struct graph *graph)
 {
 	const struct node *stream;
-	uint64_t print = HASH_START;
+	uint64_t hash = HASH_START;
 
 	graph_for_each_node(stream, graph) {
 		const uint64_t pair[] = { stream->object.serial, stream->session.sink };
 
 		if (stream->session.detached)
-			print = hash_bytes(print, pair, sizeof(pair));
+			hash = hash_bytes(hash, pair, sizeof(pair));
 	}
-	return print;
+	return hash;
 }
 
 void targets_save(const struct graph *graph, uint64_t *fingerprint)
 {
 	const struct node *stream;
-	uint64_t print = fingerprint_of(graph);
+	uint64_t hash = fingerprint_of(graph);
 	struct fault fault;
 
-	if (print == *fingerprint)
+	if (hash == *fingerprint)
 		return;
-	*fingerprint = print;
+	*fingerprint = hash;
 
 	json_object *root = must(json_object_new_object());
 

@@ -187,7 +187,8 @@ INLINE void next_pass(size_t size, struct fft_progress *p, struct split out, str
 	p->count *= radix;
 }
 
-/* With a constant size, the first passes are written out, so that all their strides are constants.
+/*
+ * With a constant size, the first passes are written out, so that all their strides are constants.
  */
 INLINE void transform(size_t size, const float *w, struct split in, struct split out,
                       struct split scratch)
@@ -205,7 +206,8 @@ INLINE void transform(size_t size, const float *w, struct split in, struct split
 
 void fft_forward(const struct fft *fft, struct split in, struct split out, struct split scratch)
 {
-	/* The sizes that run all the time at 44.1 and 48 kHz; knowing one halves the loop overhead.
+	/*
+	 * The sizes that run all the time at 44.1 and 48 kHz; knowing one halves the loop overhead.
 	 */
 	if (fft->size == 128)
 		transform(128, fft->twiddles, in, out, scratch);

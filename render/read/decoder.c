@@ -42,7 +42,9 @@ static int open_codec(struct decoder *decoder, const AVStream *audio, enum AVCod
 	/* Some MP3 encoders write wrong checksums over sound audio. */
 	decoder->codec->err_recognition =
 		id == AV_CODEC_ID_MP3 ? 0 : AV_EF_CRCCHECK | AV_EF_EXPLODE;
-	return res < 0 ? res : avcodec_open2(decoder->codec, codec, NULL);
+	if (res < 0)
+		return res;
+	return avcodec_open2(decoder->codec, codec, NULL);
 }
 
 int decoder_open(struct decoder *decoder, struct parts *parts, struct fault *fault)

@@ -19,7 +19,8 @@
 /* A placeholder is within this of 2 or 4 GiB. */
 #define PLACEHOLDER_MARGIN_BYTES (1LL << 24)
 
-bool framing_is_placeholder(int64_t size)
+/* Whether a size in a header is one that programs put there when they write to a pipe. */
+static bool is_placeholder(int64_t size)
 {
 	return size > PLACEHOLDER_MARGIN_BYTES && size <= UINT32_MAX + PLACEHOLDER_MARGIN_BYTES &&
 	       (size + PLACEHOLDER_MARGIN_BYTES) % (1LL << 31) <= 2 * PLACEHOLDER_MARGIN_BYTES;
@@ -27,7 +28,7 @@ bool framing_is_placeholder(int64_t size)
 
 bool framing_is_short(int64_t size, int64_t promised)
 {
-	return promised > size + SIZE_SLACK_BYTES && !framing_is_placeholder(promised);
+	return promised > size + SIZE_SLACK_BYTES && !is_placeholder(promised);
 }
 
 /* The size in the chunk header that is `offset` bytes ahead, or -1 at the end. */
@@ -123,7 +124,7 @@ static int64_t next_after_data(struct framing *f)
 {
 	struct source *source = f->source;
 	int64_t size = f->wav.data_bytes;
-	bool is_counted = size > 0 && !framing_is_placeholder(size);
+	bool is_counted = size > 0 && !is_placeholder(size);
 
 	f->wav.stage = WAV_END;
 	if (framing_is_short(size - (f->wav.data_end - source->position), size))

@@ -53,8 +53,5 @@ framing_function framing_flac, framing_mp3, framing_ogg, framing_wav;
 /* Skips to the first of two MP3 frames in a row. False if there is none near. */
 bool framing_find_mp3(struct source *source);
 
-/* Whether a size in a header is one that programs put there when they write to a pipe. */
-bool framing_is_placeholder(int64_t size);
-
 /* Whether a file of `size` bytes is shorter than its header says. */
 bool framing_is_short(int64_t size, int64_t promised);

@@ -35,7 +35,9 @@ static int read_trailing_tags(struct input *input, struct fault *fault)
 	if (demuxer_open(&demuxer, parts, true, fault) == 0)
 		res = read_tags(input, &demuxer, fault);
 	demuxer_close(&demuxer);
-	return res < 0 ? res : check(input, source_seek(&parts->source, 0), fault);
+	if (res < 0)
+		return res;
+	return check(input, source_seek(&parts->source, 0), fault);
 }
 
 /* Returns 1 with some audio in `input->frame`, 0 after the last part, or a negative errno. */

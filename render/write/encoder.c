@@ -162,7 +162,9 @@ int encoder_open(struct encoder *e, int fd, struct file_format format, const str
 	if (res >= 0)
 		res = write_header(e, type, &like->tags, &options);
 	av_dict_free(&options);
-	return res < 0 ? res : start_converter(e);
+	if (res < 0)
+		return res;
+	return start_converter(e);
 }
 
 void encoder_close(struct encoder *e)
@@ -264,7 +266,9 @@ int encoder_write(struct encoder *e, AVFrame *floats)
 
 	int res = converter_put(&e->converter, floats);
 
-	return res < 0 ? res : encode_queue(e, e->frame->nb_samples);
+	if (res < 0)
+		return res;
+	return encode_queue(e, e->frame->nb_samples);
 }
 
 int encoder_finish(struct encoder *e)

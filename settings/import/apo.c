@@ -371,7 +371,9 @@ static int read_all(struct reader *r, const char *path, char *text, size_t lengt
 	int res = read_text(r, path, text, length);
 
 	free(text);
-	return res < 0 ? res : finish(r, path);
+	if (res < 0)
+		return res;
+	return finish(r, path);
 }
 
 int apo_load(const char *path, struct equaliser *eq, FILE *notes, struct fault *fault)

@@ -203,17 +203,13 @@ static void add_tone(struct model *model, struct db_curve change)
 {
 	const struct db_curve *last = &model->step[model->n_steps - 1].before;
 	double level = loudness_change(last, &change) - loudness_change(last, &flat), most = 0;
-	struct equaliser eq = { 0 };
 
 	for (size_t i = 0; i < CURVE_POINTS; i++) {
 		change.db[i] -= level;
 		most = fmax(most, fabs(change.db[i]));
 	}
-	if (most < 0.1 || isnan(curve_fit(&change, TONE_BANDS, EQ_BOTH, &eq)))
-		return;
-	model->gain_db[EQ_BOTH] += eq.gain_db[EQ_BOTH];
-	for (size_t band = 0; band < eq.n_bands; band++)
-		model_add_band(model, eq.band[band].spec, EQ_BOTH);
+	if (most >= 0.1)
+		model_add_curve(model, &change, TONE_BANDS);
 }
 
 static size_t count_levellers(const struct model *model)

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/file.h"
 #include "ir/ir.h"
 #include "settings/import/ee-model.h"
@@ -23,24 +24,14 @@ static double amount_of(json_object *keys, double usual_db)
 	return gain_of(fmin(ee_number(keys, "amount", usual_db), 36));
 }
 
-static void add_fitted(struct plugin *plugin, const struct db_curve *curve)
-{
-	struct equaliser eq = { 0 };
-
-	if (isnan(curve_fit(curve, FITTED_BANDS, EQ_BOTH, &eq)))
-		return;
-	plugin->model->gain_db[EQ_BOTH] += eq.gain_db[EQ_BOTH];
-	for (size_t band = 0; band < eq.n_bands; band++)
-		model_add_band(plugin->model, eq.band[band].spec, EQ_BOTH);
-}
-
 /* The gain of the part that Calf's two enhancers distort, which rises with the drive. */
 static double enhancer_gain(json_object *keys)
 {
 	return amount_of(keys, 0) * (0.8 + 0.11 * within(ee_number(keys, "harmonics", 8.5), 0, 10));
 }
 
-/* It adds the sound through four low-passes, whose phase makes a ripple. Distortion fills the dips.
+/*
+ * It adds the sound through four low-passes, whose phase makes a ripple. Distortion fills the dips.
  */
 static double enhanced_bass_db(double gain, double ratio, double floor_ratio)
 {
@@ -78,7 +69,7 @@ void ee_bass_enhancer(struct plugin *plugin)
 	for (size_t i = 0; i < CURVE_POINTS; i++)
 		rest.db[i] = enhanced_bass_db(gain, curve_hz(i) / hz, floor_hz / curve_hz(i)) -
 		             rest.db[i];
-	add_fitted(plugin, &rest);
+	model_add_curve(plugin->model, &rest, FITTED_BANDS);
 	ee_remark(plugin, APPROXIMATED, "by the bass boost and filters, without its distortion");
 }
 
@@ -94,7 +85,7 @@ void ee_exciter(struct plugin *plugin)
 	for (size_t i = 0; i < CURVE_POINTS; i++)
 		curve.db[i] = db_of(hypot(1, gain / (1 + 2.4 * pow(hz / curve_hz(i), 4)) /
 		                                     (1 + pow(curve_hz(i) / top_hz, 4))));
-	add_fitted(plugin, &curve);
+	model_add_curve(plugin->model, &curve, FITTED_BANDS);
 	ee_remark(plugin, APPROXIMATED, "by a lift of the treble, without its distortion");
 }
 
@@ -176,10 +167,10 @@ void ee_stereo_tools(struct plugin *plugin)
 	model->gain_db[EQ_BOTH] += mid_db + within(ee_number(keys, "wet", 0), -100, 20);
 	model_add_pan(model, within(ee_number(keys, "balance-in", 0), -1, 1));
 	model_add_pan(model, within(ee_number(keys, "balance-out", 0), -1, 1));
-	for (size_t i = 0; i < sizeof(switches) / sizeof(switches[0]); i++)
+	for (size_t i = 0; i < N_ITEMS(switches); i++)
 		if (ee_flag(keys, switches[i], false))
 			ee_remark(plugin, APPROXIMATED, "without its %s", switches[i]);
-	for (size_t i = 0; i < sizeof(amounts) / sizeof(amounts[0]); i++)
+	for (size_t i = 0; i < N_ITEMS(amounts); i++)
 		if (ee_number(keys, amounts[i], 0) != 0)
 			ee_remark(plugin, APPROXIMATED, "without its %s", amounts[i]);
 	if (ee_number(keys, "dry", -100) > -60)
@@ -221,7 +212,7 @@ static bool try_place(const char *folder, int length, const char *within_folder,
 {
 	static const char *const suffixes[] = { ".irs", ".wav", "" };
 
-	for (size_t i = 0; i < sizeof(suffixes) / sizeof(suffixes[0]); i++)
+	for (size_t i = 0; i < N_ITEMS(suffixes); i++)
 		if (snprintf(found, VELOUR_PATH_BYTES, "%.*s%s%s%s", length, folder, within_folder,
 		             name, suffixes[i]) < VELOUR_PATH_BYTES &&
 		    access(found, R_OK) == 0)
@@ -233,7 +224,7 @@ static bool try_place(const char *folder, int length, const char *within_folder,
 static bool find_response(const char *preset, const char *stated, const char *name,
                           char found[VELOUR_PATH_BYTES])
 {
-	int length = strrchr(preset, '/') ? (int)(strrchr(preset, '/') + 1 - preset) : 0;
+	int length = (int)(path_name(preset) - preset);
 	bool is_found = try_place(preset, length, "../irs/", name, found) ||
 	                try_place(preset, length, "irs/", name, found) ||
 	                try_place(preset, length, "", name, found) ||
@@ -276,7 +267,7 @@ void ee_convolver(struct plugin *plugin)
 	struct ir ir = { 0 };
 
 	if (!*name)
-		name = strrchr(stated, '/') ? strrchr(stated, '/') + 1 : stated;
+		name = path_name(stated);
 	if (!*name)
 		ee_remark(plugin, DROPPED, "it names no impulse response");
 	else if (plugin->model->preset->files.path[VELOUR_ASSET_IR][0])

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/text.h"
 #include "settings/import/ee-model.h"
 
@@ -43,7 +44,8 @@ static double magnitude(const double c[3], double at)
 	return hypot(c[0] - c[2] * at * at, c[1] * at);
 }
 
-/* Turns a polynomial into the one whose bilinear transform has its roots, mapped by z = exp(s w).
+/*
+ * Turns a polynomial into the one whose bilinear transform has its roots, mapped by z = exp(s w).
  */
 static void match_roots(double c[3], double w)
 {
@@ -229,7 +231,7 @@ static void add_band(struct band b, const char *type)
 	};
 	bool band_pass = text_same(type, "Bandpass") || text_same(type, "Band-pass");
 
-	for (size_t i = 0; i < sizeof(simple) / sizeof(simple[0]); i++) {
+	for (size_t i = 0; i < N_ITEMS(simple); i++) {
 		if (text_same(type, simple[i].name) || text_same(type, simple[i].other_name)) {
 			add_simple(b, simple[i].type);
 			return;

@@ -58,6 +58,17 @@ void model_add_band(struct model *model, struct biquad_spec spec, enum eq_channe
 		model->band[model->n_bands++] = (struct eq_band){ spec, channel };
 }
 
+void model_add_curve(struct model *model, const struct db_curve *curve, size_t most_bands)
+{
+	struct equaliser eq = { 0 };
+
+	if (isnan(curve_fit(curve, most_bands, EQ_BOTH, &eq)))
+		return;
+	model->gain_db[EQ_BOTH] += eq.gain_db[EQ_BOTH];
+	for (size_t band = 0; band < eq.n_bands; band++)
+		model_add_band(model, eq.band[band].spec, EQ_BOTH);
+}
+
 void model_count_filter(struct model *model, struct biquad_spec spec)
 {
 	add_response(&model->others_db, playable(spec));
@@ -97,7 +108,8 @@ static double fit_channel(struct db_curve curve, size_t most_bands, enum eq_chan
 	return curve_fit(&curve, most_bands, channel, eq);
 }
 
-/* Steep filters at the edges are kept as they are while there is room, since no bell follows them.
+/*
+ * Steep filters at the edges are kept as they are while there is room, since no bell follows them.
  */
 static double fit_bands(const struct model *model, struct equaliser *eq)
 {

@@ -79,6 +79,8 @@ void ee_remark(struct plugin *plugin, enum outcome outcome, const char *format, 
 
 void model_set(struct model *model, enum velour_param id, double value);
 void model_add_band(struct model *model, struct biquad_spec spec, enum eq_channel channel);
+/* Adds a gain and at most `most_bands` bands that follow a curve. */
+void model_add_curve(struct model *model, const struct db_curve *curve, size_t most_bands);
 /* For a filter that another stage plays. */
 void model_count_filter(struct model *model, struct biquad_spec spec);
 /* A balance from -1 to 1, as two gains of which neither is over 1. */

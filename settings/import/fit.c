@@ -15,7 +15,8 @@
 #define GOOD_ENOUGH_DB 0.25
 #define STEPS_PER_BAND 4
 #define MAX_TRIES 6
-/* A curve with a step in it can't be followed, so the fit ends after bands that have done little.
+/*
+ * A curve with a step in it can't be followed, so the fit ends after bands that have done little.
  */
 #define LEAST_PROGRESS 0.01
 #define MOST_IDLE_BANDS 6

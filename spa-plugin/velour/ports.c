@@ -165,7 +165,8 @@ static int store_link(struct spa_loop *loop SPA_UNUSED, bool async SPA_UNUSED,
 	return 0;
 }
 
-/* Links come and go while other ports play, so the audio thread makes the change, between blocks.
+/*
+ * Links come and go while other ports play, so the audio thread makes the change, between blocks.
  */
 static int set_link(struct node *node, struct port *port, const struct port_link *link)
 {
@@ -257,7 +258,8 @@ int port_set_io(void *object, enum spa_direction direction, uint32_t port_id, ui
 	return set_link(object, port, &link);
 }
 
-/* A peer is done with a buffer by the time its turn comes again, so no list of free ones is kept.
+/*
+ * A peer is done with a buffer by the time its turn comes again, so no list of free ones is kept.
  */
 int port_reuse_buffer(void *object, uint32_t port_id, uint32_t buffer_id SPA_UNUSED)
 {

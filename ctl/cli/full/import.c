@@ -26,6 +26,18 @@ struct importer {
 	unsigned found, failed;
 };
 
+/* Names in their files may hold any bytes, which must not reach the terminal. */
+__attribute__((format(printf, 1, 2))) static void print_line(const char *format, ...)
+{
+	struct fault line;
+	va_list args;
+
+	va_start(args, format);
+	fault_set_list(&line, format, args);
+	va_end(args);
+	puts(line.text);
+}
+
 static bool exists(const char *path)
 {
 	return lstat(path, &(struct stat){ 0 }) == 0;
@@ -42,7 +54,8 @@ static bool same_response(const char *path, const struct ir *ir)
 	              ir->frames * ir->channels * sizeof(float)) == 0;
 }
 
-/* Copies it to presets/irs, under a name that no other has, and puts the copy's path in its place.
+/*
+ * Copies it to presets/irs, under a name that no other has, and puts the copy's path in its place.
  */
 static int keep_response(char path[VELOUR_PATH_BYTES], struct fault *fault)
 {
@@ -64,7 +77,9 @@ static int keep_response(char path[VELOUR_PATH_BYTES], struct fault *fault)
 		copy_text(path, VELOUR_PATH_BYTES, copy.text);
 		return res;
 	}
-	return res < 0 ? res : fault_cannot(fault, -EEXIST, "find a name for", path);
+	if (res < 0)
+		return res;
+	return fault_cannot(fault, -EEXIST, "find a name for", path);
 }
 
 enum namesake {
@@ -134,7 +149,7 @@ static struct path name_for(const char *path)
 	return preset_check_name(stem.text, &ignored) == 0 ? stem : path_of("imported");
 }
 
-static void note_blocklist(struct importer *importer, json_object *root)
+static void collect_blocklist(struct importer *importer, json_object *root)
 {
 	json_object *list =
 		json_object_object_get(json_object_object_get(root, "output"), "blocklist");
@@ -150,14 +165,6 @@ static void note_blocklist(struct importer *importer, json_object *root)
 	}
 }
 
-static void print_heading(const char *path)
-{
-	struct fault line;
-
-	fault_set(&line, 0, "%s", path);
-	puts(line.text);
-}
-
 static int import_preset(struct importer *importer, const char *path, const char *given_name)
 {
 	AUTO_JSON json_object *root = NULL;
@@ -170,13 +177,13 @@ static int import_preset(struct importer *importer, const char *path, const char
 	if ((res = preset_check_name(name.text, fault)) < 0 ||
 	    (res = ee_read_json(path, &root, fault)) < 0)
 		return res;
-	print_heading(path);
+	print_line("%s", path);
 	if ((res = ee_convert(root, path, &preset, stdout, fault)) < 0 ||
 	    (response[0] && (res = keep_response(response, fault)) < 0) ||
 	    (res = save(&name, !given_name, &preset, fault)) < 0)
 		return res;
 	json_object_object_add(importer->names, stem_of(path).text, json_text(name.text));
-	note_blocklist(importer, root);
+	collect_blocklist(importer, root);
 	return 0;
 }
 
@@ -187,7 +194,7 @@ static int visit_preset(struct importer *importer, const char *path)
 
 static int visit_input(UNUSED struct importer *importer, const char *path)
 {
-	print_heading(path);
+	print_line("%s", path);
 	puts("  Left out: it is for a microphone, and Velour processes only what is played.");
 	return 0;
 }
@@ -215,7 +222,6 @@ static int visit_binding(struct importer *importer, const char *path)
 		return -EBADMSG;
 
 	const char *theirs = text_of(root, "preset-name"), *ours = text_of(importer->names, theirs);
-	struct fault line;
 
 	if (!ours[0])
 		return fault_set(&cli->fault, -ENOENT,
@@ -224,12 +230,10 @@ static int visit_binding(struct importer *importer, const char *path)
 	if (call(cli, COMMAND, "OfferBinding", &taken, "sss", ours, text_of(root, "device"),
 	         text_of(root, "device-profile")) != EXIT_DONE)
 		return fault_set(&cli->fault, -EIO, "%s: %s", path, cli->fault.text);
-	fault_set(&line, 0,
-	          json_object_get_boolean(taken)
-	                  ? "The device %s gets \"%s\"."
-	                  : "The device %s keeps its own settings, and does not get \"%s\".",
-	          text_of(root, "device"), ours);
-	puts(line.text);
+	print_line(json_object_get_boolean(taken)
+	                   ? "The device %s gets \"%s\"."
+	                   : "The device %s keeps its own settings, and does not get \"%s\".",
+	           text_of(root, "device"), ours);
 	return 0;
 }
 
@@ -281,7 +285,7 @@ static void exclude_blocked(struct importer *importer)
 		if (has_rule(apps, app))
 			continue;
 		if (call(cli, COMMAND, "ExcludeApp", NULL, "s", app) == EXIT_DONE) {
-			printf("The app \"%s\" is excluded.\n", app);
+			print_line("The app \"%s\" is excluded.", app);
 			continue;
 		}
 		fault_set(&cli->fault, 0, "the app \"%s\" was not excluded: %s", app,
@@ -321,14 +325,10 @@ static int import_one(struct importer *importer)
 	if (import_preset(importer, args[0], args[1]) < 0)
 		return EXIT_USAGE;
 	json_object_object_foreach(importer->blocked, app, unused) {
-		struct fault line;
-
 		(void)unused;
-		fault_set(&line, 0,
-		          "  Its blocklist has \"%s\", which `velourctl app exclude` would keep "
-		          "from all presets.",
-		          app);
-		puts(line.text);
+		print_line("  Its blocklist has \"%s\", which `velourctl app exclude` would keep "
+		           "from all presets.",
+		           app);
 	}
 	return EXIT_DONE;
 }

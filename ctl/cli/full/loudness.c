@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 #include "ctl/cli/full/loudness.h"
 
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -34,16 +35,8 @@ bool loudness_init(struct loudness *loudness, uint32_t rate, const struct velour
 	for (uint32_t c = 0; c < layout->channels; c++)
 		ebur128_set_channel(loudness->meter, c, weight_of(layout, c));
 	velour_set(loudness->engine, sound->values);
-	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++) {
-		struct velour_asset *asset =
-			ir_asset_new(id, sound->files.path[id],
-		                     sound->values[velour_asset_gain(id)], rate, layout, &ignored);
-
-		if (!asset)
-			return false;
-		velour_offer_asset(loudness->engine, asset);
-	}
-	return true;
+	return ir_load_all(loudness->engine, rate, layout, sound->values, &sound->files,
+	                   &ignored) != -ENOMEM;
 }
 
 void loudness_free(struct loudness *loudness)

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "ctl/cli/cli.h"
 #include "ctl/common/paths.h"
 #include "dsp/lasting.h"
@@ -156,14 +157,13 @@ static int draw_bars(FILE *out, const struct velour_meter_info *meters, json_obj
 char *meter_draw(json_object *readings, const float values[VELOUR_N_PARAMS], int columns, int rows)
 {
 	int width = (int)fmin(fmax(columns, MIN_COLUMNS), MAX_COLUMNS) - MARGIN - 1;
-	char *text = NULL;
-	size_t size;
-	FILE *out = must(open_memstream(&text, &size));
+	struct text_buffer buffer;
+	FILE *out = must(text_open(&buffer));
 
 	rows -= draw_bars(out, host_meters, readings, values, width);
 	rows -= draw_bars(out, velour_meter_table, readings, values, width);
 	fputc('\n', out);
 	draw_curve(out, readings, width, (int)fmin(fmax(rows - ROWS_AROUND_CURVE, 1), CURVE_ROWS));
 	name_resonances(out, readings, width);
-	return must(file_end_text(out, &text));
+	return must(text_close(&buffer));
 }

@@ -6,8 +6,8 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "ctl/cli/chart.h"
 #include "ctl/cli/cli.h"
-#include "ctl/cli/curve.h"
 #include "ctl/common/paths.h"
 #include "ir/ir.h"
 
@@ -68,7 +68,7 @@ int verb_ir_clear(struct cli *cli)
 }
 
 static void print_json(json_object *correction, const struct ir *ir, double gain_db,
-                       const struct curve *curve)
+                       const struct chart *chart)
 {
 	AUTO_JSON json_object *object = json_object_new_object();
 
@@ -79,8 +79,8 @@ static void print_json(json_object *correction, const struct ir *ir, double gain
 	json_object_object_add(object, "channels", json_object_new_int64(ir->channels));
 	json_object_object_add(object, "rate", json_object_new_int64(ir->rate));
 	json_object_object_add(object, "gain", json_number((float)gain_db));
-	json_object_object_add(object, "hz", curve_json(curve->hz));
-	json_object_object_add(object, "db", curve_json(curve->db));
+	json_object_object_add(object, "hz", chart_json(chart->hz));
+	json_object_object_add(object, "db", chart_json(chart->db));
 	json_print(object);
 }
 
@@ -88,7 +88,7 @@ int verb_ir_show(struct cli *cli)
 {
 	AUTO_JSON json_object *correction = NULL;
 	AUTO(ir_free) struct ir ir = { 0 };
-	struct curve curve = curve_new();
+	struct chart chart = chart_new();
 	int code = get_correction(cli, cli->args[0], &correction);
 	const char *path = text_of(correction, "response"),
 		   *source = text_of(correction, "response_source");
@@ -99,19 +99,19 @@ int verb_ir_show(struct cli *cli)
 		return code;
 	if (path[0] && ir_read(&ir, path, &cli->fault) < 0)
 		return EXIT_FAILED;
-	if (path[0] && ir_spectrum(&ir, CURVE_LOW_HZ, CURVE_HIGH_HZ, curve.db, CURVE_POINTS) < 0)
+	if (path[0] && ir_spectrum(&ir, CHART_LOW_HZ, CHART_HIGH_HZ, chart.db, CHART_POINTS) < 0)
 		return fail(cli, EXIT_FAILED, "out of memory");
-	for (int i = 0; i < CURVE_POINTS; i++)
-		curve.db[i] += gain_db;
+	for (int i = 0; i < CHART_POINTS; i++)
+		chart.db[i] += gain_db;
 
 	if (cli->options & OPT_JSON) {
-		print_json(correction, &ir, gain_db, &curve);
+		print_json(correction, &ir, gain_db, &chart);
 	} else if (path[0]) {
 		printf("%s: %s\n%zu taps at %u Hz in %u channel%s, with a gain of %s dB\n\n",
 		       text_of(correction, "device"), source[0] ? source : path, ir.frames, ir.rate,
 		       ir.channels, ir.channels == 1 ? "" : "s",
 		       number_format((float)gain_db).text);
-		curve_draw(&curve, &curve);
+		chart_draw(&chart, &chart);
 	} else {
 		printf("%s has no impulse response; `velourctl ir load FILE` gives it one.\n",
 		       text_of(correction, "device"));

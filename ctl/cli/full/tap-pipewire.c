@@ -160,7 +160,9 @@ static int start(struct pipewire_tap *self, const char *device)
 			return 0;
 		res = sink ? add_filter(self, sink) : sd_event_run(self->loop, WAIT_USEC);
 	}
-	return res < 0 ? res : -ETIMEDOUT;
+	if (res < 0)
+		return res;
+	return -ETIMEDOUT;
 }
 
 static void on_changed(UNUSED void *data)

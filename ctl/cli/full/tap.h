@@ -7,8 +7,10 @@
 
 struct tap {
 	struct velour_layout layout;
-	/* Gives up to `max` interleaved frames, after at most a tenth of a second. Negative once it
-	 * is gone. */
+	/*
+	 * Gives up to `max` interleaved frames, after at most a tenth of a second. Negative once it
+	 * is gone.
+	 */
 	int (*read)(struct tap *tap, float *frames, uint32_t max);
 	void (*free)(struct tap *tap);
 };

@@ -57,7 +57,9 @@ METHOD(list_apps)
 			res = append_app(request->reply, &app, false, true);
 	}
 	free(listed);
-	return res < 0 ? res : sd_bus_message_close_container(request->reply);
+	if (res < 0)
+		return res;
+	return sd_bus_message_close_container(request->reply);
 }
 
 static int stop_at_excluded(void *name, const struct app *app)

@@ -42,7 +42,9 @@ static int track_listener(struct request *request)
 	int res = sd_bus_track_new(request->service->context.bus, &interface->listener,
 	                           on_listener_gone, interface);
 
-	return res < 0 ? res : sd_bus_track_add_sender(interface->listener, request->call);
+	if (res < 0)
+		return res;
+	return sd_bus_track_add_sender(interface->listener, request->call);
 }
 
 METHOD(audition)
@@ -72,7 +74,9 @@ METHOD(end_audition)
 	int res = track_listener(request);
 
 	request->goal = request->service->host ? GOAL_APPLIED : GOAL_NONE;
-	return res < 0 ? res : end(request->interface, &request->fault);
+	if (res < 0)
+		return res;
+	return end(request->interface, &request->fault);
 }
 
 int audition_add(struct interface *interface)

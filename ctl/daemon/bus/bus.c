@@ -11,7 +11,7 @@ static void on_updated(void *data)
 	const struct service *service = interface->service;
 	struct fault ignored;
 
-	if (!interface->serving && service->has_looked) {
+	if (!interface->serving && service->knows_server) {
 		interface->serving = true;
 		sd_bus_attach_event(service->context.bus, service->context.loop,
 		                    SD_EVENT_PRIORITY_NORMAL);

@@ -42,8 +42,7 @@ void describe_correction(const struct state *state, const char *id, char summary
 	const char *response = or_else(correction->profile.files[VELOUR_ASSET_CORRECTION_IR], "");
 
 	equaliser_read(&eq, EQ_OF_DEVICE, correction->profile.values);
-	if (eq.n_bands > 0 || equaliser_gain_db(&eq, EQ_LEFT) != 0 ||
-	    equaliser_gain_db(&eq, EQ_RIGHT) != 0)
+	if (!equaliser_is_empty(&eq))
 		append_source(summary, or_else(correction->eq_source, "set by hand"));
 	if (response[0])
 		append_source(summary, or_else(correction->ir_source, path_name(response)));
@@ -94,9 +93,10 @@ static int apply(struct request *request, const struct correction *correction)
 {
 	int res = request_apply_state(request);
 
-	return res < 0 ? res
-	               : sd_bus_message_append(request->reply, "s",
-	                                       device_title(request->service, correction->id));
+	if (res < 0)
+		return res;
+	return sd_bus_message_append(request->reply, "s",
+	                             device_title(request->service, correction->id));
 }
 
 METHOD(set_correction)

@@ -84,7 +84,9 @@ METHOD(list_devices)
 		    !state_find_device(state, id))
 			res = append_device(request, id, NULL);
 	}
-	return res < 0 ? res : sd_bus_message_close_container(request->reply);
+	if (res < 0)
+		return res;
+	return sd_bus_message_close_container(request->reply);
 }
 
 /* Takes an id, a node's name, or a description that only one device has. */

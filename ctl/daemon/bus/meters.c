@@ -92,7 +92,9 @@ static int append_curve(sd_bus_message *signal, const struct meter *meter)
 		res = sd_bus_message_append(signal, "d", (double)meter->values[i]);
 	if (res >= 0)
 		res = sd_bus_message_close_container(signal);
-	return res < 0 ? res : sd_bus_message_close_container(signal);
+	if (res < 0)
+		return res;
+	return sd_bus_message_close_container(signal);
 }
 
 static int append_meter(sd_bus_message *signal, const struct meter *meter)
@@ -107,7 +109,9 @@ static int append_meter(sd_bus_message *signal, const struct meter *meter)
 		res = sd_bus_message_append(signal, "s", meter->name);
 	if (res >= 0)
 		res = append_curve(signal, meter);
-	return res < 0 ? res : sd_bus_message_close_container(signal);
+	if (res < 0)
+		return res;
+	return sd_bus_message_close_container(signal);
 }
 
 static void emit(sd_bus *bus, const char *path, const struct meter *meters, size_t count)
@@ -145,7 +149,9 @@ int meters_add(struct interface *interface)
 	};
 	int res = timer_init(&interface->lease, interface->service->context.loop, renew, interface);
 
-	return res < 0 ? res : interface_add(interface, vtable);
+	if (res < 0)
+		return res;
+	return interface_add(interface, vtable);
 }
 
 void meters_free(struct interface *interface)

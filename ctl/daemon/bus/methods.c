@@ -16,7 +16,9 @@ METHOD(up)
 	int res = sd_bus_message_read(request->call, "s", &engine);
 
 	request->goal = GOAL_UP;
-	return res < 0 ? res : service_up(request->service, engine, &request->fault);
+	if (res < 0)
+		return res;
+	return service_up(request->service, engine, &request->fault);
 }
 
 METHOD(down)
@@ -37,7 +39,9 @@ static int read_key(struct request *request)
 	const char *key;
 	int res = sd_bus_message_read(request->call, "s", &key);
 
-	return res < 0 ? res : as_bad_name(key_parse(key, &request->fault));
+	if (res < 0)
+		return res;
+	return as_bad_name(key_parse(key, &request->fault));
 }
 
 /* "set bass.gain", or "set bass.gain and 2 more" */
@@ -63,8 +67,9 @@ static int set_values(struct request *request, const float values[VELOUR_N_PARAM
 	int res = request_need_velour(request);
 
 	label_change(request, "set", values);
-	return res < 0 ? res
-	               : outputs_set(&service->outputs, request->target, values, &request->fault);
+	if (res < 0)
+		return res;
+	return outputs_set(&service->outputs, request->target, values, &request->fault);
 }
 
 static int set_value(struct request *request, int id, float value)
@@ -83,10 +88,10 @@ METHOD(get)
 	                 : service_need_velour(request->service, request->target.output,
 	                                       &request->fault);
 
-	return res < 0 ? res
-	               : sd_bus_message_append(
-				 request->reply, "d",
-				 number_widen(request->target.output->sound.values[id]));
+	if (res < 0)
+		return res;
+	return sd_bus_message_append(request->reply, "d",
+	                             number_widen(request->target.output->sound.values[id]));
 }
 
 /* Reads one item of an array into `values`. */
@@ -149,7 +154,9 @@ static int change_values(struct request *request, item_reader *read)
 
 	if (res >= 0)
 		res = set_values(request, values);
-	return res < 0 ? res : append_values(request->reply, values);
+	if (res < 0)
+		return res;
+	return append_values(request->reply, values);
 }
 
 METHOD(set)
@@ -175,7 +182,9 @@ METHOD(toggle)
 	bool on = request->target.output->sound.values[id] == 0;
 	int res = set_value(request, id, on ? 1 : 0);
 
-	return res < 0 ? res : sd_bus_message_append(request->reply, "b", on);
+	if (res < 0)
+		return res;
+	return sd_bus_message_append(request->reply, "b", on);
 }
 
 static int mark_key(struct request *request, float values[VELOUR_N_PARAMS])
@@ -214,9 +223,9 @@ METHOD(action)
 	int res = set_value(request, VELOUR_ACTION_TRIGGER,
 	                    count < velour_params[VELOUR_ACTION_TRIGGER].max ? count + 1 : 0);
 
-	return res < 0 ? res
-	               : sd_bus_message_append(request->reply, "b",
-	                                       values[VELOUR_ACTION_ENABLED] != 0);
+	if (res < 0)
+		return res;
+	return sd_bus_message_append(request->reply, "b", values[VELOUR_ACTION_ENABLED] != 0);
 }
 
 int methods_add(struct interface *interface)

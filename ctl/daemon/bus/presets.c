@@ -15,7 +15,9 @@ METHOD(list_presets)
 	for (size_t i = 0; res >= 0 && i < list.count; i++)
 		res = sd_bus_message_append(request->reply, "s", list.entries[i].name);
 	preset_list_free(&list);
-	return res < 0 ? res : sd_bus_message_close_container(request->reply);
+	if (res < 0)
+		return res;
+	return sd_bus_message_close_container(request->reply);
 }
 
 METHOD(load_preset)
@@ -88,7 +90,9 @@ static int step_through(struct request *request, const struct preset_list *list,
 		res = outputs_load_preset(&request->service->outputs, request->target,
 		                          list->entries[at].name, &request->fault);
 	}
-	return res < 0 ? res : sd_bus_message_append(request->reply, "s", list->entries[at].name);
+	if (res < 0)
+		return res;
+	return sd_bus_message_append(request->reply, "s", list->entries[at].name);
 }
 
 static int cycle_presets(struct request *request, bool forward)

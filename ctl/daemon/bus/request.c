@@ -93,7 +93,9 @@ int request_apply_state(struct request *request)
 	int res = outputs_reload(&service->outputs, &request->fault);
 
 	request->goal = service->host ? GOAL_APPLIED : GOAL_NONE;
-	return res < 0 ? res : store_save_now(&service->store, &request->fault);
+	if (res < 0)
+		return res;
+	return store_save_now(&service->store, &request->fault);
 }
 
 static void answer(const struct waiter *waiter, int result, const struct fault *fault)

@@ -10,10 +10,11 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/timer.h"
 #include "ctl/common/util.h"
-#include "ctl/daemon/pipewire/recipe.h"
+#include "ctl/daemon/pipewire/spec.h"
 #include "ctl/lint/config.h"
 #include "ladspa/labels.h"
 #include "spa-plugin/positions.h"
@@ -46,7 +47,7 @@ static const char shared_props[] = "media.name = \"Velour effects\"\n"
 
 struct writer {
 	FILE *stream;
-	const struct recipe *recipe;
+	const struct spec *spec;
 	const struct sound *sound;
 	struct ladspa_wiring wiring;
 	uint32_t order[MAX_PORTS]; /* the device's channel for each of the instance's */
@@ -71,8 +72,8 @@ static void put_member(const struct writer *writer, const char *key, const char 
 
 static void copy_value(const struct writer *writer, const struct tree *tree)
 {
-	fwrite(writer->recipe->config->text + tree->span.start, 1,
-	       tree->span.end - tree->span.start, writer->stream);
+	fwrite(writer->spec->config->text + tree->span.start, 1, tree->span.end - tree->span.start,
+	       writer->stream);
 	fputc('\n', writer->stream);
 }
 
@@ -122,13 +123,13 @@ static void put_ports(const struct writer *writer, const struct tree *node, cons
 	uint32_t first = 0;
 
 	fprintf(writer->stream, "%s = [\n", list);
-	if (writer->recipe->graph == GRAPH_WIDENED) {
+	if (writer->spec->graph == GRAPH_WIDENED) {
 		tree_for_each(port, tree_find(node->parent->parent, list)) {
 			copy_value(writer, port);
 			first++;
 		}
 	}
-	for (uint32_t c = first; c < writer->recipe->layout.count; c++) {
+	for (uint32_t c = first; c < writer->spec->layout.count; c++) {
 		put_string(writer,
 		           path_of("%s:%s", tree_text(node, "name"), ports[writer->wiring.port[c]])
 		                   .text);
@@ -167,30 +168,30 @@ static void put_graph(const struct writer *writer, const struct tree *graph)
 static void put_stream(const struct writer *writer, const struct tree *args, const char *key,
                        const char *name, const char *props)
 {
-	const struct recipe *recipe = writer->recipe;
+	const struct spec *spec = writer->spec;
 
 	fprintf(writer->stream, "%s = {\n", key);
 	copy_members(writer, tree_find(args, key),
-	             recipe->graph == GRAPH_AS_IS ? KEYS(TARGET_KEYS)
-	                                          : KEYS(TARGET_KEYS, LAYOUT_KEYS));
+	             spec->graph == GRAPH_AS_IS ? KEYS(TARGET_KEYS)
+	                                        : KEYS(TARGET_KEYS, LAYOUT_KEYS));
 	put_member(writer, "node.name", name);
 	put_member(writer, "filter.smart.name", name);
-	put_member(writer, "node.description", path_of("Velour (%s)", recipe->description).text);
-	put_member(writer, KEY_DEVICE, recipe->device);
-	fprintf(writer->stream, KEY_RECIPE " = \"%" PRIu64 "\"\n%s%s}\n", recipe->fingerprint,
-	        props, shared_props);
+	put_member(writer, "node.description", path_of("Velour (%s)", spec->description).text);
+	put_member(writer, KEY_DEVICE, spec->device);
+	fprintf(writer->stream, KEY_SPEC " = \"%" PRIu64 "\"\n%s%s}\n", spec->fingerprint, props,
+	        shared_props);
 }
 
 /* Ports that PipeWire's converter would drop are numbered instead, as the native module does. */
 static void put_layout(const struct writer *writer)
 {
-	const struct channel_map *layout = &writer->recipe->layout;
+	const struct channel_map *layout = &writer->spec->layout;
 	char names[MAX_PORTS * POSITION_BYTES + 1] = "", *end = names;
 	struct positions positions;
 
 	for (uint32_t c = 0; c < layout->count; c++)
 		end = stpcpy(stpcpy(end, " "), layout->name[writer->order[c]]);
-	if (writer->recipe->graph != GRAPH_NATIVE &&
+	if (writer->spec->graph != GRAPH_NATIVE &&
 	    (positions_parse(&positions, names) < 0 || positions_are_ambiguous(&positions))) {
 		end = names;
 		for (uint32_t c = 0; c < layout->count; c++)
@@ -203,11 +204,11 @@ static void put_layout(const struct writer *writer)
 /* WirePlumber remembers nodes by name, so no two instances have the same one. */
 static void put_module(const struct writer *writer, const struct tree *module)
 {
-	const struct recipe *recipe = writer->recipe;
+	const struct spec *spec = writer->spec;
 	const struct tree *args = tree_find(module, "args");
-	struct path name = path_of("velour.%.200s.%" PRIu64, recipe->device,
+	struct path name = path_of("velour.%.200s.%" PRIu64, spec->device,
 	                           timer_now_usec() / USEC_PER_MSEC % 1000000);
-	bool as_is = recipe->graph == GRAPH_AS_IS;
+	bool as_is = spec->graph == GRAPH_AS_IS;
 
 	fputs("{\n", writer->stream);
 	put_member(writer, "name", tree_text(module, "name"));
@@ -218,7 +219,7 @@ static void put_module(const struct writer *writer, const struct tree *module)
 	if (!as_is || !(tree_find(args, "audio.position") ||
 	                tree_find(tree_find(args, "capture.props"), "audio.position")))
 		put_layout(writer);
-	if (recipe->graph == GRAPH_NATIVE) {
+	if (spec->graph == GRAPH_NATIVE) {
 		put_controls(writer);
 		put_files(writer);
 	} else {
@@ -234,7 +235,7 @@ static void move_to(struct writer *writer, uint32_t place, const char *position)
 {
 	uint32_t *order = writer->order, at = place;
 
-	while (!same(writer->recipe->layout.name[order[at]], position))
+	while (!same(writer->spec->layout.name[order[at]], position))
 		at++;
 
 	uint32_t channel = order[at];
@@ -245,35 +246,34 @@ static void move_to(struct writer *writer, uint32_t place, const char *position)
 
 static void wire(struct writer *writer)
 {
-	const struct recipe *recipe = writer->recipe;
+	const struct spec *spec = writer->spec;
 	const char *names[MAX_PORTS];
 
-	for (uint32_t c = 0; c < recipe->layout.count; c++)
+	for (uint32_t c = 0; c < spec->layout.count; c++)
 		writer->order[c] = c;
-	if (recipe->graph == GRAPH_WIDENED) {
+	if (spec->graph == GRAPH_WIDENED) {
 		move_to(writer, 0, "FL");
 		move_to(writer, 1, "FR");
 	}
-	for (uint32_t c = 0; c < recipe->layout.count; c++)
-		names[c] = recipe->layout.name[writer->order[c]];
-	if (recipe->graph == GRAPH_PLAIN || recipe->graph == GRAPH_WIDENED)
-		ladspa_wire(&writer->wiring, names, recipe->layout.count);
+	for (uint32_t c = 0; c < spec->layout.count; c++)
+		names[c] = spec->layout.name[writer->order[c]];
+	if (spec->graph == GRAPH_PLAIN || spec->graph == GRAPH_WIDENED)
+		ladspa_wire(&writer->wiring, names, spec->layout.count);
 }
 
-char *recipe_format(const struct recipe *recipe, const struct sound *sound)
+char *spec_format(const struct spec *spec, const struct sound *sound)
 {
-	const struct tree *root = recipe->config->root, *velour = config_find_module(root);
-	char *text = NULL;
-	size_t size;
-	struct writer writer = { must(open_memstream(&text, &size)), recipe, sound, { 0 }, { 0 } };
+	const struct tree *root = spec->config->root, *velour = config_find_module(root);
+	struct text_buffer buffer;
+	struct writer writer = { must(text_open(&buffer)), spec, sound, { 0 }, { 0 } };
 
 	wire(&writer);
 	fputs("# Written by velourd for one device. To change it, run `velourctl edit`.\n",
 	      writer.stream);
 	copy_members(&writer, root, KEYS("context.properties", "context.modules"));
 	fputs("context.properties = {\n", writer.stream);
-	if (recipe->quantum_limit > 0)
-		fprintf(writer.stream, "default.clock.quantum-limit = %u\n", recipe->quantum_limit);
+	if (spec->quantum_limit > 0)
+		fprintf(writer.stream, "default.clock.quantum-limit = %u\n", spec->quantum_limit);
 	copy_members(&writer, tree_find(root, "context.properties"), KEYS(NULL));
 	fputs("}\n", writer.stream);
 	fputs("context.modules = [\n", writer.stream);
@@ -284,5 +284,5 @@ char *recipe_format(const struct recipe *recipe, const struct sound *sound)
 			copy_value(&writer, module);
 	}
 	fputs("]\n", writer.stream);
-	return must(file_end_text(writer.stream, &text));
+	return must(text_close(&buffer));
 }

@@ -15,8 +15,9 @@
 #include "ctl/daemon/pipewire/flow.h"
 #include "ctl/daemon/pipewire/instances.h"
 #include "ctl/daemon/pipewire/meters.h"
-#include "ctl/daemon/pipewire/recipe.h"
+#include "ctl/daemon/pipewire/rate.h"
 #include "ctl/daemon/pipewire/router.h"
+#include "ctl/daemon/pipewire/spec.h"
 #include "ctl/graph/topology.h"
 #include "settings/value.h"
 
@@ -84,44 +85,6 @@ static enum host_status host_status(const struct host *host)
 	return registry->busy ? HOST_BUSY : HOST_READY;
 }
 
-/*
- * PipeWire 1.4 doesn't renew every device's format when the graph changes its rate. The graph takes
- * the rate that its first stream asks for, if that is allowed.
- */
-static uint32_t requested_rate(const struct node *sink)
-{
-	const struct graph *graph = sink->object.graph;
-	const char *allowed =
-		or_else(graph_metadata(graph, STORE_SETTINGS, "clock.allowed-rates"), "");
-	const struct node *stream;
-	uint32_t rate;
-
-	graph_for_each_node(stream, graph) {
-		const char *wish = node_get(stream, PW_KEY_NODE_RATE);
-
-		if (stream->state == PW_NODE_STATE_RUNNING && wish && strncmp(wish, "1/", 2) == 0 &&
-		    stream_sink(stream) == sink && spa_atou32(wish + 2, &rate, 10))
-			return strstr(allowed, path_of(" %u", rate).text) ? rate : 0;
-	}
-	return 0;
-}
-
-static uint32_t find_rate(const struct node *sink, const struct node *device)
-{
-	const struct graph *graph = sink->object.graph;
-	uint32_t forced = 0, usual = 0;
-
-	spa_atou32(graph_metadata(graph, STORE_SETTINGS, "clock.force-rate"), &forced, 10);
-	spa_atou32(graph_metadata(graph, STORE_SETTINGS, "clock.rate"), &usual, 10);
-	if (forced)
-		return forced;
-	if (sink->state != PW_NODE_STATE_RUNNING)
-		return usual;
-	if (device->rate == usual && requested_rate(sink))
-		return requested_rate(sink);
-	return device->rate ? device->rate : usual;
-}
-
 /* Without `up`, apps play through a foreign Velour only if the user has arranged it. */
 static enum flow idle_flow(const struct pipewire *self, struct node *sink,
                            const struct node *device)
@@ -135,8 +98,8 @@ static enum flow idle_flow(const struct pipewire *self, struct node *sink,
 	return FLOW_AROUND;
 }
 
-static void look_at_velour(const struct pipewire *self, const struct node *device,
-                           struct device_view *view)
+static void describe_velour(const struct pipewire *self, const struct node *device,
+                            struct device_view *view)
 {
 	const struct instance *instance = instances_find(&self->instances, device->name);
 	struct node *sink = velour_of(self, device->name);
@@ -175,7 +138,7 @@ static void adopt(struct pipewire *self)
 	assignments_free(&earlier);
 }
 
-static void host_look(struct host *host, struct view *view)
+static void host_read_view(struct host *host, struct view *view)
 {
 	struct pipewire *self = from_host(host);
 	const struct graph *graph = &self->registry.graph;
@@ -196,7 +159,7 @@ static void host_look(struct host *host, struct view *view)
 
 		added->is_default = sink == default_device;
 		added->volume_db = sink->volume_known ? roundf(200 * log10f(sink->volume)) / 10 : 0;
-		look_at_velour(self, sink, added);
+		describe_velour(self, sink, added);
 	}
 	flow_complete(view, graph, &host->context->state->apps);
 }
@@ -342,7 +305,7 @@ static void on_no_answer(void *data)
  * that client quits midway, this lasts until the session manager restarts. It shows when a stream
  * that has no target is linked to a device other than the one that we take for the default.
  */
-static void doubt_default(struct pipewire *self, const struct link *link)
+static void check_default(struct pipewire *self, const struct link *link)
 {
 	const struct node *stream = link->node[SPA_DIRECTION_OUTPUT];
 
@@ -363,7 +326,7 @@ static void on_added(void *data, struct object *object)
 
 	router_notice(&self->router, object);
 	if (object->kind == OBJECT_LINK && self->registry.known)
-		doubt_default(self, (const struct link *)object);
+		check_default(self, (const struct link *)object);
 }
 
 static void on_lost(void *data)
@@ -407,7 +370,7 @@ struct host *pipewire_host_new(const struct context *context)
 		.diverts_apps = true,
 		.connect = host_connect,
 		.status = host_status,
-		.look = host_look,
+		.read_view = host_read_view,
 		.reconcile = host_reconcile,
 		.admit = host_admit,
 		.write = host_write,

@@ -8,8 +8,9 @@
 #include "ctl/common/paths.h"
 #include "ctl/common/process.h"
 #include "ctl/common/util.h"
-#include "ctl/daemon/pipewire/recipe.h"
+#include "ctl/daemon/pipewire/spec.h"
 #include "ctl/graph/topology.h"
+#include "settings/value.h"
 
 #define START_MSEC 5000
 /* A process that lasts less than this has failed, and each further try waits longer. */
@@ -64,9 +65,9 @@ struct node *instances_sink(const struct instances *instances, const char *devic
 	return instance ? graph_sink_by_serial(&instances->registry->graph, instance->sink) : NULL;
 }
 
-static uint64_t recipe_of(const struct node *sink)
+static uint64_t spec_of(const struct node *sink)
 {
-	return pw_properties_get_uint64(sink->object.props, KEY_RECIPE, 0);
+	return pw_properties_get_uint64(sink->object.props, KEY_SPEC, 0);
 }
 
 void instances_adopt(struct instances *instances, const struct assignments *assignments)
@@ -104,23 +105,20 @@ static void count_failure(struct instance *instance, const char *what)
 	log_fault(&instance->problem);
 }
 
-static void start(struct instance *instance, const struct recipe *recipe, const struct sound *sound)
+static void start(struct instance *instance, const struct spec *spec, const struct sound *sound)
 {
-	AUTO_FREE char *text = recipe_format(recipe, sound);
+	AUTO_FREE char *text = spec_format(spec, sound);
 	struct path name = config_name(instance), path = runtime_path(name.text);
-	struct path library =
-		engine_library(recipe->graph == GRAPH_NATIVE ? ENGINE_NATIVE : ENGINE_FILTER_CHAIN);
+	const char *engine = spec->graph == GRAPH_NATIVE ? ENGINE_NATIVE : ENGINE_FILTER_CHAIN;
 	struct fault *fault = &instance->problem;
 
 	log_debug("start an instance for %s, with %u channels", instance->device,
-	          recipe->layout.count);
+	          spec->layout.count);
 	instance->started_usec = timer_now_usec();
-	if (access(library.text, R_OK) < 0)
-		fault_set(fault, 0, "plugin not found: %s is missing; install Velour again",
-		          library.text);
-	else if (runtime_write(name.text, text, fault) >= 0 &&
-	         child_start(&instance->starting, (char *[]){ "pipewire", "-c", path.text, NULL },
-	                     -1, fault) >= 0)
+	if (engine_check_library(engine, fault) >= 0 &&
+	    runtime_write(name.text, text, fault) >= 0 &&
+	    child_start(&instance->starting, (char *[]){ "pipewire", "-c", path.text, NULL }, -1,
+	                fault) >= 0)
 		return;
 	log_fault(fault);
 	instance->failures = MAX_FAILURES;
@@ -148,19 +146,12 @@ static bool make_ready(struct registry *registry, const struct node *sink,
 {
 	const struct node *output = filter_member(sink, NODE_PLAYBACK);
 	float changes[VELOUR_N_PARAMS];
-	bool any = false;
 
 	if (!output || !sink->controls || !is_at_full_volume(sink) || !is_at_full_volume(output) ||
 	    node_count_ports(sink, SPA_DIRECTION_INPUT) == 0 ||
 	    node_count_ports(output, SPA_DIRECTION_OUTPUT) == 0)
 		return false;
-	for (int id = 0; id < VELOUR_N_PARAMS; id++) {
-		changes[id] = sound->values[id] == sink->controls->sound.values[id]
-		                      ? NAN
-		                      : sound->values[id];
-		any |= !isnan(changes[id]);
-	}
-	if (any)
+	if (values_difference(sink->controls->sound.values, sound->values, changes))
 		registry_set_controls(registry, sink, changes, NULL);
 	return true;
 }
@@ -181,15 +172,15 @@ static void watch_start(struct instances *instances, struct instance *instance,
 	}
 }
 
-/* Returns whether the device has the instance that the recipe asks for, or never will. */
-static bool run_recipe(struct instances *instances, struct instance *instance,
-                       const struct recipe *recipe, const struct sound *sound)
+/* Returns whether the device has the instance that the spec asks for, or never will. */
+static bool run_spec(struct instances *instances, struct instance *instance,
+                     const struct spec *spec, const struct sound *sound)
 {
 	const struct node *sink = instances_sink(instances, instance->device);
 
-	if (instance->recipe != recipe->fingerprint) {
+	if (instance->spec != spec->fingerprint) {
 		child_kill(&instance->starting);
-		instance->recipe = recipe->fingerprint;
+		instance->spec = spec->fingerprint;
 		instance->failures = 0;
 		instance->problem.text[0] = '\0';
 	}
@@ -202,14 +193,14 @@ static bool run_recipe(struct instances *instances, struct instance *instance,
 	if (instance->starting.pid)
 		watch_start(instances, instance, sound);
 	sink = instances_sink(instances, instance->device);
-	if (sink && recipe_of(sink) == recipe->fingerprint)
+	if (sink && spec_of(sink) == spec->fingerprint)
 		return true;
 
 	uint64_t pause_msec = instance->failures > 1 ? instance->failures * RETRY_STEP_MSEC : 0;
 
 	if (!instance->starting.pid && instance->failures < MAX_FAILURES &&
 	    !within(instances, instance->retry_usec, pause_msec))
-		start(instance, recipe, sound);
+		start(instance, spec, sound);
 	if (instance->starting.pid)
 		within(instances, instance->started_usec, START_MSEC);
 	return instance->failures >= MAX_FAILURES;
@@ -225,7 +216,7 @@ static void step_aside(struct instance *instance, const struct fault *reason)
 	child_kill(&instance->starting);
 	instance->problem = problem;
 	instance->aside = true;
-	instance->sink = instance->recipe = 0;
+	instance->sink = instance->spec = 0;
 }
 
 static int check_device(const struct config *config, struct node *device, struct fault *fault)
@@ -247,7 +238,7 @@ static void reconcile_device(struct instances *instances, struct node *device,
                              const struct desired *desired, struct progress *progress)
 {
 	struct instance *instance = instance_for(instances, device->name);
-	struct recipe recipe = {
+	struct spec spec = {
 		.config = desired->config,
 		.device = device->name,
 		.description = or_else(node_get(device, PW_KEY_NODE_DESCRIPTION), device->name),
@@ -256,21 +247,21 @@ static void reconcile_device(struct instances *instances, struct node *device,
 	struct fault reason;
 
 	instance->absent_since_usec = 0;
-	node_channel_map(device_entry(device), SPA_DIRECTION_INPUT, &recipe.layout);
+	node_channel_map(device_entry(device), SPA_DIRECTION_INPUT, &spec.layout);
 	/* It is playing passthrough, or the session manager has yet to give it its ports. */
-	if (recipe.layout.count == 0) {
-		progress->settled &= instance->recipe != 0 || sink_is_fed(device) ||
+	if (spec.layout.count == 0) {
+		progress->settled &= instance->spec != 0 || sink_is_fed(device) ||
 		                     graph_default_device(device->object.graph) != device;
 		return;
 	}
 	if (check_device(desired->config, device, &reason) < 0 ||
-	    recipe_complete(&recipe, &reason) < 0) {
+	    spec_complete(&spec, &reason) < 0) {
 		step_aside(instance, &reason);
 		return;
 	}
 	instance->aside = false;
-	progress->settled &= run_recipe(instances, instance, &recipe,
-	                                desired->sound_for(desired->data, device->name));
+	progress->settled &= run_spec(instances, instance, &spec,
+	                              desired->sound_for(desired->data, device->name));
 	if (instance->failures >= MAX_FAILURES) {
 		progress->failure = instance->problem;
 		progress->config_failed |= instance->sink != 0;
@@ -290,13 +281,13 @@ int instances_admit(const struct instances *instances, const struct config *conf
 	int res = 0;
 
 	graph_for_each_sink(device, &instances->registry->graph) {
-		struct recipe recipe = { .config = config };
+		struct spec spec = { .config = config };
 
-		node_channel_map(device_entry(device), SPA_DIRECTION_INPUT, &recipe.layout);
-		if (!sink_is_device(device) || recipe.layout.count == 0 ||
+		node_channel_map(device_entry(device), SPA_DIRECTION_INPUT, &spec.layout);
+		if (!sink_is_device(device) || spec.layout.count == 0 ||
 		    check_device(config, device, &reason) < 0)
 			continue;
-		if (recipe_complete(&recipe, &reason) >= 0)
+		if (spec_complete(&spec, &reason) >= 0)
 			return 0;
 		needed |= instances_sink(instances, device->name) != NULL;
 		res = fault_set(fault, -EBADMSG, "%s does not fit the device \"%s\": %s",

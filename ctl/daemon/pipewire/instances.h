@@ -15,10 +15,10 @@ struct instance {
 	struct instance *next;
 	char device[NAME_BYTES];
 	uint64_t sink; /* the serial of the one that is assigned, or 0 */
-	uint64_t recipe;
+	uint64_t spec;
 	struct child starting;
 	uint64_t started_usec, retry_usec, absent_since_usec;
-	unsigned failures;    /* of this recipe, in a row */
+	unsigned failures;    /* of this spec, in a row */
 	bool aside;           /* the device is to have none */
 	struct fault problem; /* why, or why it doesn't start; or empty */
 };

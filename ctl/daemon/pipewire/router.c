@@ -138,7 +138,9 @@ int router_init(struct router *router, struct registry *registry, const struct c
 
 	int res = timer_init(&router->pause, context->loop, context->changed, context->data);
 
-	return res < 0 ? res : timer_init(&router->check, context->loop, on_check, router);
+	if (res < 0)
+		return res;
+	return timer_init(&router->check, context->loop, on_check, router);
 }
 
 void router_free(struct router *router)

@@ -135,7 +135,7 @@ static enum flow find_flow(const struct pulse *self, const struct placement *pla
 	return around ? FLOW_AROUND : FLOW_IDLE;
 }
 
-static void host_look(struct host *host, struct view *view)
+static void host_read_view(struct host *host, struct view *view)
 {
 	struct pulse *self = from_host(host);
 	struct placement place = find_placement(&self->registry);
@@ -196,7 +196,8 @@ static void set_default(struct pulse_registry *registry, const struct pulse_sink
 	                     pa_context_set_default_sink(registry->pulse, sink->name, NULL, NULL));
 }
 
-/* Gives the default back to the user's pick, if any. Streams have left by the time the sink goes.
+/*
+ * Gives the default back to the user's pick, if any. Streams have left by the time the sink goes.
  */
 static void leave(struct pulse *self, const struct placement *place)
 {
@@ -392,7 +393,7 @@ struct host *pulse_host_new(const struct context *context)
 		.name = "pulseaudio",
 		.connect = host_connect,
 		.status = host_status,
-		.look = host_look,
+		.read_view = host_read_view,
 		.reconcile = host_reconcile,
 		.write = host_write,
 		.each_app = host_each_app,

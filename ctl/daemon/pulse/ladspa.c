@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "ctl/common/names.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
@@ -57,9 +58,9 @@ char *ladspa_arguments(const struct pulse_sink *device, const float values[VELOU
 	pa_channel_map map = wire(&device->map, &wiring);
 	int ids[LADSPA_MAX_CONTROLS];
 	size_t count = ladspa_list_controls(wiring.label, ids);
-	char positions[PA_CHANNEL_MAP_SNPRINT_MAX], *text = NULL;
-	size_t size;
-	FILE *stream = open_memstream(&text, &size);
+	char positions[PA_CHANNEL_MAP_SNPRINT_MAX];
+	struct text_buffer buffer;
+	FILE *stream = text_open(&buffer);
 
 	if (!stream)
 		return NULL;
@@ -76,7 +77,7 @@ char *ladspa_arguments(const struct pulse_sink *device, const float values[VELOU
 		        (double)(ids[i] < VELOUR_N_PARAMS
 		                         ? values[ids[i]]
 		                         : wiring.position[ids[i] - VELOUR_N_PARAMS]));
-	return file_end_text(stream, &text);
+	return text_close(&buffer);
 }
 
 static int explain(int res, const sd_bus_error *error, struct fault *fault)

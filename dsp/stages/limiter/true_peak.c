@@ -123,7 +123,8 @@ INLINE vec peak_of_gaps(const struct true_peak *self, const float *x)
 	/* The quarter points are even + odd and even - odd. */
 	vec highest = vmax(vmax(vabs(load(x)), vabs(middle)), vabs(even) + vabs(odd));
 
-	/* The top can lie between the four points, higher by an eighth of their second difference.
+	/*
+	 * The top can lie between the four points, higher by an eighth of their second difference.
 	 */
 	return highest + vabs(even - middle) * 0.25f + vabs(top_band);
 }

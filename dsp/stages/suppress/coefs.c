@@ -29,7 +29,8 @@ static const float FAST_THRESHOLD[] = { 11.7f, 11.3f, 10.6f, 10, 10.9f, 11.7f, 1
 static const float DEPTH_FAST[] = { 4, 3, 2, 1, 0, -2, -7 };
 static const float DEPTH_SLOW[] = { 5, 4.5f, 4, 3.6f, 2.1f, 0.9f, -1 };
 static const float DEPTH_GATE[] = { 3, 2.3f, 1.6f, 1, 0, 0, 0 };
-/* The share of the fast path that the network cannot hold back, so that a whistle can be cut too.
+/*
+ * The share of the fast path that the network cannot hold back, so that a whistle can be cut too.
  */
 static const float DEPTH_UNGATED[] = { 0, 0, 0, 0, 0, 1, 1 };
 static const float DEPTH_SCALE[] = { 0, 0.35f, 0.7f, 1, 1, 1, 1.5f };
@@ -81,8 +82,10 @@ static void set_times(struct coefs *coefs, const float *value, float hop)
 	float attack = 2 * position(value, VELOUR_SUPPRESS_ATTACK) - 1;
 	float release = 2 * position(value, VELOUR_SUPPRESS_RELEASE) - 1;
 
-	/* The fast level only gets quicker: slower, it would smear a moving peak until none is
-	 * left. */
+	/*
+	 * The fast level only gets quicker: slower, it would smear a moving peak until none is
+	 * left.
+	 */
 	set_steps(&coefs->fast.rise, hop, FAST_SECONDS * exp2f(FAST_OCTAVES * smaller(attack, 0)));
 	set_steps(&coefs->fast.fall, hop, FAST_SECONDS * exp2f(FAST_OCTAVES * smaller(release, 0)));
 	coefs->slow_rise = one_pole(hop, SLOW_SECONDS * exp2f(CUT_OCTAVES * attack));

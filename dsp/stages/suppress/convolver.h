@@ -5,7 +5,8 @@
 #include "dsp/base/delay.h"
 #include "dsp/base/fft.h"
 
-/* The history, in blocks of one size. Each spectrum has twice as many bins as a block has frames.
+/*
+ * The history, in blocks of one size. Each spectrum has twice as many bins as a block has frames.
  */
 struct tier {
 	uint32_t block;

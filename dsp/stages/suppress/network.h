@@ -11,7 +11,8 @@
 /* One for each slice of each hidden layer. */
 #define N_HIDDEN_JOBS (N_HIDDEN_LAYERS * N_SLICES)
 
-/* The input and the output of a layer, in turns, with zeros beyond the cells. It starts as zeros.
+/*
+ * The input and the output of a layer, in turns, with zeros beyond the cells. It starts as zeros.
  */
 struct network {
 	ALIGNED float rows[2][NETWORK_WIDTH][WIDEST_DILATION + CELLS + WIDEST_DILATION];

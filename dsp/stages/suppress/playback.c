@@ -2,7 +2,8 @@
 /* Plays a tick through the suppressor's filter, or through the crossfade to it from the last. */
 #include "dsp/stages/suppress/suppressor.h"
 
-/* What a cut adds to the input. Filters and the Mid/Side matrix commute, so the matrix comes last.
+/*
+ * What a cut adds to the input. Filters and the Mid/Side matrix commute, so the matrix comes last.
  */
 static void render_cut(const struct cut *cut, const struct convolver *convolver, struct stereo *out)
 {

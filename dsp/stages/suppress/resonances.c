@@ -8,7 +8,8 @@
 
 #define LEAST_HEIGHT_DB 6.f
 #define MOST_HEIGHT_DB 30.f
-/* In log odds: the width of the step from no to yes. It ends, so that clean sound needs no filter.
+/*
+ * In log odds: the width of the step from no to yes. It ends, so that clean sound needs no filter.
  */
 #define DOUBT 4.f
 #define HEIGHT_DOUBT_DB 8.f

@@ -113,7 +113,8 @@ static void clear(void *state, enum depth depth)
 		detector_reset(&self->detector[c]);
 }
 
-/* With wet = input + removed, the output is input + mix (trim wet - input), or the input less that.
+/*
+ * With wet = input + removed, the output is input + mix (trim wet - input), or the input less that.
  */
 static void set_gains(struct suppressor *self, const float *value)
 {
@@ -332,7 +333,8 @@ static bool is_due(const struct suppressor *self, uint32_t early)
 	return self->tick_in_hop == (self->hop_ticks > early ? self->hop_ticks - early : 1);
 }
 
-/* The slow path works in the ticks that have no other job. A short hop has none, and shares it out.
+/*
+ * The slow path works in the ticks that have no other job. A short hop has none, and shares it out.
  */
 static uint32_t spare_jobs(const struct suppressor *self)
 {

@@ -100,7 +100,8 @@ TEST(every_label_has_a_port_for_every_row_with_its_range_and_default)
 	}
 }
 
-/* With `told`, the position controls are connected. Spare ports get a signal that must not matter.
+/*
+ * With `told`, the position controls are connected. Spare ports get a signal that must not matter.
  */
 static void assert_wired_like_the_engine(const char *names, bool told)
 {

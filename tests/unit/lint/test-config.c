@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "ctl/lint/config.h"
 #include "ctl/lint/log.h"
 #include "tests/unit/settings/support.h"
@@ -247,9 +248,8 @@ static void an_export_reads_back_exactly(void **state)
 
 static void every_link_of_a_large_graph_finds_its_node(void **state)
 {
-	char *nodes = NULL;
-	size_t length;
-	FILE *out = open_memstream(&nodes, &length);
+	struct text_buffer nodes;
+	FILE *out = text_open(&nodes);
 
 	(void)state;
 	for (int i = 0; i < 9000; i++)
@@ -258,8 +258,8 @@ static void every_link_of_a_large_graph_finds_its_node(void **state)
 	for (int i = 1; i < 9000; i++)
 		fprintf(out, "{ output = \"n%d:Out\" input = \"n%d:In\" }", i - 1, i);
 	fputs("\n{ output = \"n9000:Out\" input = \"n0:In\" }", out);
-	check_edited(sample, "} } ]\n      links = [", file_end_text(out, &nodes));
-	free(nodes);
+	check_edited(sample, "} } ]\n      links = [", text_close(&nodes));
+	free(nodes.text);
 	assert_int_equal(report.n_findings, 1);
 	assert_contains(report.findings[0].cause.text, "no node is named \"n9000\"");
 }

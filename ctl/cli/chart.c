@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "ctl/cli/curve.h"
+#include "ctl/cli/chart.h"
 
 #include <math.h>
 
@@ -9,24 +9,24 @@
 #define MAX_SPAN_DB 48
 #define FLOOR_DB (-200)
 
-struct curve curve_new(void)
+struct chart chart_new(void)
 {
-	struct curve curve = { 0 };
+	struct chart chart = { 0 };
 
-	for (int i = 0; i < CURVE_POINTS; i++)
-		curve.hz[i] = CURVE_LOW_HZ * pow((double)CURVE_HIGH_HZ / CURVE_LOW_HZ,
-		                                 (double)i / (CURVE_POINTS - 1));
-	return curve;
+	for (int i = 0; i < CHART_POINTS; i++)
+		chart.hz[i] = CHART_LOW_HZ * pow((double)CHART_HIGH_HZ / CHART_LOW_HZ,
+		                                 (double)i / (CHART_POINTS - 1));
+	return chart;
 }
 
-static void draw_scale(const struct curve *curve)
+static void draw_scale(const struct chart *chart)
 {
 	static const int marks_hz[] = { 20, 50, 100, 200, 500, 1000, 2000, 5000, 10000 };
 	int x = 0, at = 0;
 
 	printf("     Hz ");
 	for (size_t i = 0; i < N_ITEMS(marks_hz); i++) {
-		while (curve->hz[at + 1] + curve->hz[at] < 2 * marks_hz[i])
+		while (chart->hz[at + 1] + chart->hz[at] < 2 * marks_hz[i])
 			at++;
 		x += printf("%*s|%d%s", at - x, "",
 		            marks_hz[i] < 1000 ? marks_hz[i] : marks_hz[i] / 1000,
@@ -35,11 +35,11 @@ static void draw_scale(const struct curve *curve)
 	putchar('\n');
 }
 
-void curve_draw(const struct curve *left, const struct curve *right)
+void chart_draw(const struct chart *left, const struct chart *right)
 {
 	double top = -INFINITY, bottom = INFINITY;
 
-	for (int i = 0; i < CURVE_POINTS; i++) {
+	for (int i = 0; i < CHART_POINTS; i++) {
 		top = fmax(top, fmax(left->db[i], right->db[i]));
 		bottom = fmin(bottom, fmin(left->db[i], right->db[i]));
 	}
@@ -50,7 +50,7 @@ void curve_draw(const struct curve *left, const struct curve *right)
 
 	for (long row = lround(top / step); row >= lround(bottom / step); row--) {
 		printf("%+4.0f dB ", (double)row * step);
-		for (int i = 0; i < CURVE_POINTS; i++) {
+		for (int i = 0; i < CHART_POINTS; i++) {
 			bool l = lround(fmax(left->db[i], bottom) / step) == row,
 			     r = lround(fmax(right->db[i], bottom) / step) == row;
 
@@ -61,11 +61,11 @@ void curve_draw(const struct curve *left, const struct curve *right)
 	draw_scale(left);
 }
 
-json_object *curve_json(const double numbers[CURVE_POINTS])
+json_object *chart_json(const double numbers[CHART_POINTS])
 {
 	json_object *array = json_object_new_array();
 
-	for (int i = 0; i < CURVE_POINTS; i++)
+	for (int i = 0; i < CHART_POINTS; i++)
 		json_object_array_add(
 			array, json_number((float)(round(100 * fmax(numbers[i], FLOOR_DB)) / 100)));
 	return array;

@@ -6,20 +6,20 @@
 #include "ctl/graph/graph.h"
 
 /* How a config's graph gets a device's channels. */
-enum recipe_graph {
+enum spec_graph {
 	GRAPH_NATIVE,  /* it has none */
 	GRAPH_PLAIN,   /* Velour is its only node, and can take any layout */
 	GRAPH_AS_IS,   /* it is written for that many */
 	GRAPH_WIDENED, /* it takes the front pair, and the others go straight into Velour's node */
 };
 
-struct recipe {
+struct spec {
 	const struct config *config;
 	const char *device, *description;
 	struct channel_map layout;
 	uint32_t quantum_limit; /* the server's, or 0 */
-	enum recipe_graph graph;
-	uint64_t fingerprint; /* the instance's KEY_RECIPE */
+	enum spec_graph graph;
+	uint64_t fingerprint; /* the instance's KEY_SPEC */
 };
 
 /* The sink that the config ties its sound to, or NULL. */
@@ -31,7 +31,7 @@ bool config_has_graph(const struct config *config);
 bool config_is_mono(const struct config *config);
 
 /* The caller has set the first five members. -ENOTSUP, with the reason, if it doesn't fit. */
-int recipe_complete(struct recipe *recipe, struct fault *fault);
+int spec_complete(struct spec *spec, struct fault *fault);
 
 /* The text for `pipewire -c`, for the caller to free. */
-char *recipe_format(const struct recipe *recipe, const struct sound *sound);
+char *spec_format(const struct spec *spec, const struct sound *sound);

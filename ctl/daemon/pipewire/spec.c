@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-#include "ctl/daemon/pipewire/recipe.h"
+#include "ctl/daemon/pipewire/spec.h"
 
 #include <sys/stat.h>
 
@@ -12,15 +12,6 @@
 static const struct tree *args_of(const struct config *config)
 {
 	return tree_find(config_find_module(config->root), "args");
-}
-
-/* A stream takes a property from the module's arguments if it has none of its own. */
-static const struct tree *stream_property(const struct tree *args, const char *stream,
-                                          const char *key)
-{
-	const struct tree *own = tree_find(tree_find(args, stream), key);
-
-	return own ? own : tree_find(args, key);
 }
 
 const char *config_target(const struct config *config)
@@ -109,23 +100,23 @@ static bool can_widen(const struct tree *graph, const struct channel_map *layout
 	       tree_count(tree_find(graph, "outputs")) == 2;
 }
 
-static int choose_graph(struct recipe *recipe, struct fault *fault)
+static int choose_graph(struct spec *spec, struct fault *fault)
 {
-	const struct tree *args = args_of(recipe->config), *graph = tree_find(args, "filter.graph");
-	uint32_t channels = recipe->layout.count;
+	const struct tree *args = args_of(spec->config), *graph = tree_find(args, "filter.graph");
+	uint32_t channels = spec->layout.count;
 	uint32_t most = graph ? LADSPA_MAX_CHANNELS : VELOUR_MAX_CHANNELS;
 
 	if (graph && !is_plain(graph) && count_outputs(args) == channels)
-		recipe->graph = GRAPH_AS_IS;
+		spec->graph = GRAPH_AS_IS;
 	else if (channels > most)
 		return fault_set(fault, -ENOTSUP, "it has %u channels, and Velour takes up to %u",
 		                 channels, most);
 	else if (!graph)
-		recipe->graph = GRAPH_NATIVE;
+		spec->graph = GRAPH_NATIVE;
 	else if (is_plain(graph))
-		recipe->graph = GRAPH_PLAIN;
-	else if (can_widen(graph, &recipe->layout))
-		recipe->graph = GRAPH_WIDENED;
+		spec->graph = GRAPH_PLAIN;
+	else if (can_widen(graph, &spec->layout))
+		spec->graph = GRAPH_WIDENED;
 	else
 		return fault_set(fault, -ENOTSUP,
 		                 "it has %u channel%s, and the graph in your config plays %zu",
@@ -144,12 +135,12 @@ static uint64_t hash_installation(uint64_t hash)
 	return hash_bytes(hash, &self.st_mtime, sizeof(self.st_mtime));
 }
 
-int recipe_complete(struct recipe *recipe, struct fault *fault)
+int spec_complete(struct spec *spec, struct fault *fault)
 {
 	uint64_t hash = hash_installation(HASH_START);
 
-	hash = hash_bytes(hash, &recipe->config->stamp, sizeof(recipe->config->stamp));
-	recipe->fingerprint = hash_bytes(hash, recipe->layout.name,
-	                                 recipe->layout.count * sizeof(recipe->layout.name[0]));
-	return choose_graph(recipe, fault);
+	hash = hash_bytes(hash, &spec->config->stamp, sizeof(spec->config->stamp));
+	spec->fingerprint = hash_bytes(hash, spec->layout.name,
+	                               spec->layout.count * sizeof(spec->layout.name[0]));
+	return choose_graph(spec, fault);
 }

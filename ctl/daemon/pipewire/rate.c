@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/daemon/pipewire/rate.h"
+
+#include <spa/utils/string.h>
+
+#include "ctl/common/paths.h"
+#include "ctl/common/util.h"
+#include "ctl/graph/topology.h"
+
+/*
+ * PipeWire 1.4 doesn't renew every device's format when the graph changes its rate. The graph takes
+ * the rate that its first stream asks for, if that is allowed.
+ */
+static uint32_t requested_rate(const struct node *sink)
+{
+	const struct graph *graph = sink->object.graph;
+	const char *allowed =
+		or_else(graph_metadata(graph, STORE_SETTINGS, "clock.allowed-rates"), "");
+	const struct node *stream;
+	uint32_t rate;
+
+	graph_for_each_node(stream, graph) {
+		const char *wish = node_get(stream, PW_KEY_NODE_RATE);
+
+		if (stream->state == PW_NODE_STATE_RUNNING && wish && strncmp(wish, "1/", 2) == 0 &&
+		    stream_sink(stream) == sink && spa_atou32(wish + 2, &rate, 10))
+			return strstr(allowed, path_of(" %u", rate).text) ? rate : 0;
+	}
+	return 0;
+}
+
+uint32_t find_rate(const struct node *sink, const struct node *device)
+{
+	const struct graph *graph = sink->object.graph;
+	uint32_t forced = 0, usual = 0;
+
+	spa_atou32(graph_metadata(graph, STORE_SETTINGS, "clock.force-rate"), &forced, 10);
+	spa_atou32(graph_metadata(graph, STORE_SETTINGS, "clock.rate"), &usual, 10);
+	if (forced)
+		return forced;
+	if (sink->state != PW_NODE_STATE_RUNNING)
+		return usual;
+	if (device->rate == usual && requested_rate(sink))
+		return requested_rate(sink);
+	return device->rate ? device->rate : usual;
+}
