@@ -14,12 +14,12 @@
 
 #define GOOD_ENOUGH_DB 0.25
 #define STEPS_PER_BAND 4
-#define MAX_TRIES 6
+#define MAX_TRIES 10
 /*
  * A curve with a step in it can't be followed, so the fit ends after bands that have done little.
  */
 #define LEAST_PROGRESS 0.01
-#define MOST_IDLE_BANDS 6
+#define MOST_IDLE_BANDS 10
 #define NUDGE 1e-3
 
 static const struct {
@@ -38,7 +38,7 @@ enum {
 
 #define MAX_UNKNOWNS (1 + PER_BAND * EQ_BANDS)
 
-static const double lowest[PER_BAND] = { 2.7, -36, -2 }, highest[PER_BAND] = { 9.95, 36, 3.4 };
+static const double lowest[PER_BAND] = { 2.7, -36, -2 }, highest[PER_BAND] = { 9.95, 36, 2.8 };
 
 typedef float quad __attribute__((vector_size(16)));
 
@@ -137,6 +137,20 @@ static double find_errors(const struct fit *fit, const double *x, double error[R
 	return dot(error, error, ROWS);
 }
 
+/*
+ * Keeps a band in range, and too wide to hide between two points of the curve. A band's tip gets
+ * narrower as its gain grows, and as it nears half the rate.
+ */
+static void constrain(double x[PER_BAND])
+{
+	for (size_t k = 0; k < PER_BAND; k++)
+		x[k] = fmin(fmax(x[k], lowest[k]), highest[k]);
+
+	double w = 2 * M_PI * exp(x[LOG_HZ]) / rates[0].rate;
+
+	x[LOG_Q] = fmin(x[LOG_Q], highest[LOG_Q] + log(sin(w) / w) - fabs(x[DB]) * M_LN10 / 40);
+}
+
 /* For so small a nudge, the logarithm of a ratio is the ratio less one. */
 static void find_slopes(struct fit *fit, size_t band)
 {
@@ -202,10 +216,10 @@ static void improve(struct fit *fit)
 	find_normal_equations(fit, n);
 	for (int tries = 0; tries < MAX_TRIES; tries++) {
 		solve(fit, n, x);
-		x[0] += fit->x[0];
-		for (size_t i = 1; i < n; i++)
-			x[i] = fmin(fmax(fit->x[i] + x[i], lowest[(i - 1) % PER_BAND]),
-			            highest[(i - 1) % PER_BAND]);
+		for (size_t i = 0; i < n; i++)
+			x[i] += fit->x[i];
+		for (size_t band = 0; band < fit->n_bands; band++)
+			constrain(x + 1 + PER_BAND * band);
 
 		double cost = find_errors(fit, x, error);
 
@@ -238,18 +252,22 @@ static double worst_error(const struct fit *fit)
 static void append(struct fit *fit, double hz, double db, double q)
 {
 	double *x = fit->x + 1 + PER_BAND * fit->n_bands++;
-	const double wanted[PER_BAND] = { log(hz), db, log(q) };
 
-	for (size_t k = 0; k < PER_BAND; k++)
-		x[k] = fmin(fmax(wanted[k], lowest[k]), highest[k]);
+	x[LOG_HZ] = log(hz);
+	x[DB] = db;
+	x[LOG_Q] = log(q);
+	constrain(x);
 	fit->cost = find_errors(fit, fit->x, fit->error);
 	fit->damping = 1e-3;
 	for (int step = 0; step < STEPS_PER_BAND; step++)
 		improve(fit);
 }
 
-/* As wide as the error is at half its height. */
-static void append_bell(struct fit *fit)
+/*
+ * As wide as the error is at half its height. After `idle` bands that did little there, it starts
+ * nearly flat and lower down, so that the search takes another course.
+ */
+static void append_bell(struct fit *fit, int idle)
 {
 	size_t row = worst_row(fit, 2 * CURVE_POINTS), at = row % CURVE_POINTS, low = at, high = at;
 	const double *error = fit->error + (row - at);
@@ -258,7 +276,8 @@ static void append_bell(struct fit *fit)
 		low--;
 	while (high + 1 < CURVE_POINTS && error[high] / error[at] > 0.5)
 		high++;
-	append(fit, curve_hz(at), error[at], curve_hz(at) / (curve_hz(high) - curve_hz(low)));
+	append(fit, curve_hz(at) * pow(0.9, idle), idle ? 0.1 : error[at],
+	       curve_hz(at) / (curve_hz(high) - curve_hz(low)));
 }
 
 double curve_fit(const struct db_curve *target, size_t most_bands, enum eq_channel channel,
@@ -284,7 +303,7 @@ double curve_fit(const struct db_curve *target, size_t most_bands, enum eq_chann
 		else if (fit->n_bands == 1)
 			append(fit, 8000, fit->error[CURVE_POINTS - 1], M_SQRT1_2);
 		else
-			append_bell(fit);
+			append_bell(fit, idle);
 		idle = fit->n_bands > 2 && fit->cost > (1 - LEAST_PROGRESS) * before ? idle + 1 : 0;
 	}
 	eq->gain_db[channel] += (float)fit->x[0];

@@ -88,13 +88,13 @@ def render(audio, *arguments, rate=RATE):
     return read("out.wav")
 
 
-def response(*arguments):
-    """The gain in dB at HZ for each channel, and what the program printed."""
+def response(*arguments, hz=HZ):
+    """The gain in dB at `hz` for each channel, and what the program printed."""
     impulse = np.zeros((2 * RATE, 2))
     impulse[RATE // 10] = 0.01
     result = attempt(write("in.wav", impulse), "out.wav", "--format=float", *arguments)
     assert result.returncode == 0, result.stderr
-    gain = abs(np.fft.rfft(read("out.wav").astype(float), axis=0)[(2 * HZ).astype(int)]) / 0.01
+    gain = abs(np.fft.rfft(read("out.wav").astype(float), axis=0)[(2 * hz).astype(int)]) / 0.01
     return 20 * np.log10(gain), result.stderr
 
 

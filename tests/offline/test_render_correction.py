@@ -50,11 +50,16 @@ def test_with_no_preamp_the_largest_boost_is_taken_off():
     assert -0.15 < heard.max() < 0.01 and "10" in notes
 
 
-def test_a_graphic_curve_is_followed():
-    hz = np.geomspace(20, 19900, 127).round()
-    db = -6 + 4 * np.sin(1.7 * np.log(hz)) + 1.5 * np.cos(4 * np.log(hz))
-    heard, _ = corrected("GraphicEQ: " + "; ".join(f"{f:.0f} {g:.1f}" for f, g in zip(hz, db)))
-    assert abs(heard[:, 0] - np.interp(np.log(HZ), np.log(hz), db)).max() < 0.75
+@pytest.mark.parametrize("seed", range(12))
+def test_a_graphic_curve_is_followed_at_every_frequency(seed):
+    rng = np.random.default_rng(seed)
+    hz, every_hz = np.geomspace(20, 19900, 127).round(), np.arange(20, 20001)
+    db = -10 + sum(rng.uniform(0, 4) / k * np.sin(k * rng.uniform(0.5, 2.5) * np.log(hz) + k)
+                   for k in range(1, 5))
+    points = "; ".join(f"{f:.0f} {gain:.1f}" for f, gain in zip(hz, db))
+    Path("eq.txt").write_text(f"GraphicEQ: {points}")
+    heard, _ = response(*PLAIN, "--eq", "eq.txt", hz=every_hz)
+    assert abs(heard[:, 0] - np.interp(np.log(every_hz), np.log(hz), db)).max() < 0.75
 
 
 def test_each_skipped_line_is_named():
@@ -96,14 +101,22 @@ def test_a_response_at_another_rate_keeps_its_curve():
     assert abs(heard[:, 0] - expected)[HZ <= 18000].max() < 0.1
 
 
-@pytest.mark.parametrize("samples", [None, b"RIFF and no more", np.zeros(99), np.full(99, np.nan)])
-def test_a_missing_or_damaged_response_is_named(samples):
+@pytest.mark.parametrize("samples, cause", [
+    (None, "No such file"),
+    (b"RIFF and no more", "as audio"),
+    (np.zeros(99), "silence"),
+    (np.full(99, np.nan), "not a number"),
+    (np.ones((99, 3)), "3 channels"),
+    (np.ones(2 ** 19 + 1), "limit"),
+], ids=["missing", "damaged", "silent", "nan", "three-channels", "too-long"])
+def test_a_bad_response_is_named_with_the_cause(samples, cause):
     if isinstance(samples, bytes):
         Path("room.wav").write_bytes(samples)
     elif samples is not None:
         write("room.wav", samples)
     result = attempt(write("in.wav", noise()), "out.wav", "--ir", "room.wav")
-    assert result.returncode != 0 and "room.wav" in result.stderr and not Path("out.wav").exists()
+    assert result.returncode != 0 and not Path("out.wav").exists()
+    assert "room.wav" in result.stderr and cause in result.stderr
 
 
 def test_a_preset_file_brings_its_response_and_the_plot_shows_it():
