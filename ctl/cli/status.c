@@ -174,11 +174,12 @@ static char *format_waybar(json_object *status)
 	AUTO_JSON json_object *module = json_object_new_object();
 	AUTO_FREE char *tooltip = format_report(status, false);
 	const char *flow = text_of(status, "flow"), *preset = text_of(status, "preset");
-	const char *state = same(flow, "around") || same(flow, "aside") || same(flow, "no-device")
-	                            ? flow
-	                            : headline(status);
+	const char *state = headline(status);
 
-	add_markup(module, "text", same(state, "on") && preset[0] ? preset : state);
+	if (same(flow, "around") || same(flow, "aside") || same(flow, "no-device"))
+		state = flow;
+
+	add_markup(module, "text", strcmp(state, "on") == 0 && preset[0] ? preset : state);
 	json_object_object_add(module, "alt", json_object_new_string(state));
 	json_object_object_add(module, "class", json_object_new_string(state));
 	add_markup(module, "tooltip", tooltip);

@@ -38,6 +38,14 @@ def test_an_edited_config_with_every_effect_equals_the_offline_result(pipewire, 
 
 
 @pytest.mark.bits
+def test_the_dynamics_and_stereo_stages_equal_the_offline_result(pipewire, engine):
+    values = {"level.enabled": 1, "compress.enabled": 1, "bass.harmonics": 50, "stereo.width": 150,
+              "crossfeed.enabled": 1, "treble.gain": 3}
+    pipewire.start_filter(config(pipewire, engine, values))
+    assert_same_bits(pipewire, values)
+
+
+@pytest.mark.bits
 def test_controls_set_while_idle_apply_to_the_next_stream(pipewire, engine):
     pipewire.start_filter(config(pipewire, engine))
     pipewire.set_controls(ALL_EFFECTS)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from driver import DRY, WET, await_level, tone
+from driver import DRY, HZ, WET, await_level, tone
 from harness import BUILD, Recorder, play, wait_for
 
 QUIETER = "input.gain = -20\nbass.enabled = off\nsuppress.enabled = off\n"
@@ -20,7 +20,7 @@ def test_a_device_gets_its_preset_and_others_the_ordinary_settings(pipewire, vel
 
     pipewire.remove_sink("phones")
     await_level(speakers, WET)
-    assert velour.status()["preset"] == ""
+    velour.await_status(device="speakers", preset="")
     assert [(row["id"], row["preset"], row["present"], row["in_use"])
             for row in velour.json("device", "list")] == [
         ("speakers", "", True, True), ("phones", "quieter", False, False)]
@@ -30,6 +30,7 @@ def test_a_device_gets_its_preset_and_others_the_ordinary_settings(pipewire, vel
     pipewire.add_sink("phones", priority=2000)
     phones = Recorder(pipewire, "phones")
     await_level(phones, DRY - 17)
+    velour.await_status(device="phones")
     assert "* phones  (Phones)  preset quieter" in velour("device", "list")
     assert "unbind phones" in velour.error(3, "preset", "delete", "quieter")
     velour("device", "unbind")
@@ -72,6 +73,19 @@ def test_each_route_of_a_card_can_have_a_preset(pipewire, ctl):
     card.select(1)
     ctl.await_status(preset="hall")
     assert pipewire.control("room.enabled") == 1
+
+
+def test_a_correction_stays_with_its_route(pipewire, velour):
+    card = Card(pipewire)
+    recorder = Recorder(pipewire, "analog")
+    play(pipewire, tone())
+    card.select(1)
+    velour.await_status(device="analog:headphones")
+    velour("eq", "import",
+           pipewire.write("eq.txt", f"Preamp: 0 dB\nFilter: ON PK Fc {HZ} Hz Gain -6 dB Q 1"))
+    for route, level in ((1, WET - 6), (0, WET), (1, WET - 6)):
+        card.select(route)
+        await_level(recorder, level)
 
 
 def start_call(pipewire):

@@ -35,6 +35,22 @@ def test_a_frozen_filter_is_replaced_within_five_seconds(velour, speakers, music
         assert time.monotonic() - start < REPLACED_SECONDS + 0.2  # the time that expect() listens
 
 
+def test_a_filter_that_keeps_dying_is_given_up_and_the_sound_goes_on(velour, speakers, music):
+    velour("up")
+    speakers.expect(WET)
+
+    def kill_until_given_up():
+        velour.kill_filters()
+        return "keeps stopping" in velour.status()["problem"]
+
+    with speakers.guard(DRY):
+        wait_for(kill_until_given_up, "Velour to give up")
+        speakers.expect(DRY)
+    assert not velour.filter_pids()
+    velour("up")
+    speakers.expect(WET)
+
+
 @MISHAPS
 @pytest.mark.parametrize("tool", ["wpctl", "pactl"])
 def test_the_volume_keys_and_mute_work_without_the_service(pipewire, velour, half_volume, how,

@@ -133,6 +133,15 @@ def test_a_correction_works_and_an_impulse_response_says_what_it_needs(pulse, ve
     wait_for(lambda: abs(float(velour("get", "loudness.volume")) - FIFTH) < 0.1, "the volume")
 
 
+def test_the_compressor_and_the_leveller_are_heard(velour, speakers):
+    velour("up")
+    velour("set", "compress.enabled", "on", "compress.ratio", "1", "compress.makeup", "-6")
+    speakers.expect(WET - 6)
+    velour("off", "compress")
+    velour("set", "level.enabled", "on", "level.target", "-8", "level.boost", "3")
+    speakers.expect(WET + 3)
+
+
 def test_compare_turns_the_louder_sound_down(velour, speakers):
     velour("up")
     speakers.expect(WET)

@@ -48,7 +48,8 @@ class Velour(Ctl):
     def kill_filters(self):
         pids = self.filter_pids()
         for pid in pids:
-            os.kill(pid, signal.SIGKILL)
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         wait_for(lambda: all(map(has_ended, pids)), "the filters to end")
 
     def disable_service(self, how):

@@ -8,9 +8,9 @@ foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'posix_memalign'
   wrap_allocator += '-Wl,--wrap=' + name
 endforeach
 
-foreach name : ['action', 'bass', 'channels', 'chorus', 'clicks', 'compress', 'engine', 'eq',
-                'harmonics', 'ir', 'ladspa', 'limiter', 'loudness', 'network', 'properties',
-                'realtime', 'room', 'stereo']
+foreach name : ['action', 'bass', 'channels', 'chorus', 'clicks', 'compress', 'convolver',
+                'engine', 'eq', 'harmonics', 'ir', 'ladspa', 'limiter', 'loudness', 'network',
+                'properties', 'realtime', 'room', 'stereo']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),
       link_with: rig_lib,

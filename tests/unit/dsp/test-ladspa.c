@@ -213,12 +213,43 @@ TEST(the_plugin_gives_the_engines_bits_and_its_latency_from_activation_on)
 	plugin->cleanup(instance);
 }
 
+/* The plugin doesn't watch the ports of a band that is off. */
+TEST(a_band_takes_what_was_set_while_it_was_off_and_since)
+{
+	static const char *const steps[] = {
+		"",
+		"eq.band9.frequency=500 eq.band9.gain=-6",
+		"eq.band9.type=1",
+		"eq.band9.gain=4",
+		"eq.band9.type=0",
+		"eq.band9.q=3",
+		"eq.band9.type=1",
+	};
+	const LADSPA_Descriptor *plugin = descriptor_of(0);
+	struct rig *rig = rig_new(48000, "bass.enabled=1");
+	LADSPA_Handle instance = instance_of(plugin, 48000, rig->value);
+	struct audio in = noise(48000, 0.5, 0.05); /* longer than a band takes to fade out */
+
+	plugin->activate(instance);
+	for (size_t i = 0; i < COUNT(steps); i++) {
+		struct audio buffer = copy_of(in);
+
+		rig_set(rig, "%s", steps[i]);
+		for (size_t port = 0; port < 4; port++)
+			plugin->connect_port(instance, port, buffer.ch[port % 2]);
+		plugin->run(instance, in.frames);
+		assert_true(same_bits(buffer, rig_play(rig, in)));
+	}
+	plugin->cleanup(instance);
+}
+
 int main(int argc, char **argv)
 {
 	const struct CMUnitTest tests[] = {
 		ONCE(released_ports_keep_their_names_and_positions),
 		ONCE(wired_for_any_layout_the_plugin_gives_the_engines_bits),
 		ONCE(an_action_does_not_wait_for_the_next_playback),
+		ONCE(a_band_takes_what_was_set_while_it_was_off_and_since),
 		ONCE(every_label_has_a_port_for_every_row_with_its_range_and_default),
 		ONCE(the_plugin_gives_the_engines_bits_and_its_latency_from_activation_on),
 	};
