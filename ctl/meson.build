@@ -50,7 +50,7 @@ executable('velour-router',
 
 daemon_sources = files(
   'daemon/child.c', 'daemon/config.c', 'daemon/history.c', 'daemon/host.c', 'daemon/layers.c',
-  'daemon/main.c', 'daemon/outputs.c', 'daemon/servers.c',
+  'daemon/edits.c', 'daemon/main.c', 'daemon/outputs.c', 'daemon/servers.c',
   'daemon/service.c', 'daemon/store.c', 'daemon/upgrade.c',
   'daemon/bus/apps.c', 'daemon/bus/bus.c', 'daemon/bus/devices.c', 'daemon/bus/interface.c',
   'daemon/bus/audition.c', 'daemon/bus/corrections.c', 'daemon/bus/history.c',

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "ctl/daemon/outputs.h"
 
-#include <errno.h>
 #include <math.h>
 #include <unistd.h>
 
@@ -57,6 +56,14 @@ static int send_all(const struct outputs *outputs, struct output *output, struct
 	return send_changes(outputs, output, heard(output)->values, &heard(output)->files, fault);
 }
 
+int outputs_send_values(const struct outputs *outputs, struct output *output,
+                        const float values[VELOUR_N_PARAMS], struct fault *fault)
+{
+	return output->is_auditioning
+	               ? 0
+	               : send_changes(outputs, output, values, &output->sound.files, fault);
+}
+
 static int refresh(const struct outputs *outputs, struct output *output, struct fault *fault)
 {
 	float changes[VELOUR_N_PARAMS];
@@ -65,11 +72,10 @@ static int refresh(const struct outputs *outputs, struct output *output, struct 
 	layers_compose(outputs, output, &sound);
 	values_difference(output->sound.values, sound.values, changes);
 	output->sound = sound;
-	return output->is_auditioning ? 0
-	                              : send_changes(outputs, output, changes, &sound.files, fault);
+	return outputs_send_values(outputs, output, changes, fault);
 }
 
-static int refresh_all(struct outputs *outputs, struct fault *fault)
+int outputs_refresh(struct outputs *outputs, struct fault *fault)
 {
 	int res = refresh(outputs, &outputs->none, fault);
 
@@ -79,78 +85,6 @@ static int refresh_all(struct outputs *outputs, struct fault *fault)
 		res = result < 0 ? result : res;
 	}
 	return res;
-}
-
-static void remember(struct outputs *outputs, struct target target,
-                     const float values[VELOUR_N_PARAMS])
-{
-	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-		if (!isnan(values[id]))
-			layers_set_value(outputs, target, id, values[id]);
-}
-
-int outputs_set(struct outputs *outputs, struct target target, const float values[VELOUR_N_PARAMS],
-                struct fault *fault)
-{
-	struct output *output = target.output;
-
-	for (int id = 0; !output->view.device.id[0] && id < VELOUR_N_PARAMS; id++)
-		if (!isnan(values[id]) && velour_params[id].flags & VELOUR_DEVICE)
-			return fault_set(fault, -ENODEV,
-			                 "%s belongs to a device, and none is in use",
-			                 velour_params[id].key);
-
-	int res = output->is_auditioning
-	                  ? 0
-	                  : send_changes(outputs, output, values, &output->sound.files, fault);
-
-	if (res < 0)
-		return res;
-	remember(outputs, target, values);
-	return refresh_all(outputs, fault);
-}
-
-/* Its values and its file go out together, since either may rely on the other for its level. */
-int outputs_load_preset(struct outputs *outputs, struct target target, const char *name,
-                        struct fault *fault)
-{
-	float values[VELOUR_N_PARAMS];
-	struct preset preset;
-	int res = preset_load(name, &preset, fault);
-
-	if (res < 0)
-		return res;
-	values_clear(values);
-	preset_apply(&preset, values);
-	remember(outputs, target, values);
-	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)
-		if (preset_holds_asset(id))
-			layers_set_file(outputs, target, id, preset.files.path[id]);
-	return outputs_name_preset(outputs, target, name, fault);
-}
-
-int outputs_reset(struct outputs *outputs, struct target target, const bool keys[VELOUR_N_PARAMS],
-                  struct fault *fault)
-{
-	/* Turning the counter back would fire actions. */
-	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-		if ((keys ? keys[id] : !(velour_params[id].flags & VELOUR_DEVICE)) &&
-		    id != VELOUR_ACTION_TRIGGER)
-			layers_set_value(outputs, target, id, NAN);
-	if (keys)
-		return outputs_reload(outputs, fault);
-	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)
-		if (preset_holds_asset(id))
-			layers_set_file(outputs, target, id, NULL);
-	return outputs_name_preset(outputs, target, NULL, fault);
-}
-
-int outputs_name_preset(struct outputs *outputs, struct target target, const char *name,
-                        struct fault *fault)
-{
-	layers_set_preset_name(outputs, target, name);
-	target.output->resends_files = target.output->view.sound.files.path[VELOUR_ASSET_IR][0];
-	return outputs_reload(outputs, fault);
 }
 
 static void reread(const struct outputs *outputs, struct output *output)
@@ -337,7 +271,7 @@ void outputs_follow(struct outputs *outputs, const struct view *view)
 		if (send_all(outputs, output, &fault) < 0)
 			log_fault(&fault);
 	}
-	if (edited && refresh_all(outputs, &fault) < 0)
+	if (edited && outputs_refresh(outputs, &fault) < 0)
 		log_fault(&fault);
 	if (renewed)
 		record_configured(outputs);

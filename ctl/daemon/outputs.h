@@ -24,17 +24,11 @@ int outputs_reload(struct outputs *outputs, struct fault *fault);
 /* Whether the sound would be louder without Velour on some device. */
 bool outputs_attenuate(const struct outputs *outputs);
 
-/* NAN leaves a key alone. */
-int outputs_set(struct outputs *outputs, struct target target, const float values[VELOUR_N_PARAMS],
-                struct fault *fault);
-int outputs_load_preset(struct outputs *outputs, struct target target, const char *name,
-                        struct fault *fault);
-/* Forgets what was saved for these keys; for NULL, all but the device's correction. */
-int outputs_reset(struct outputs *outputs, struct target target, const bool keys[VELOUR_N_PARAMS],
-                  struct fault *fault);
-/* Records the preset that the values now come from, which may be NULL. */
-int outputs_name_preset(struct outputs *outputs, struct target target, const char *name,
-                        struct fault *fault);
+/* NAN leaves a key alone. Nothing is remembered, and nothing is sent during an audition. */
+int outputs_send_values(const struct outputs *outputs, struct output *output,
+                        const float values[VELOUR_N_PARAMS], struct fault *fault);
+/* Works out each device's values again, and sends those that have changed. */
+int outputs_refresh(struct outputs *outputs, struct fault *fault);
 /* Plays `sound` in place of the device's own, or that again for NULL. */
 int outputs_audition(struct outputs *outputs, struct output *output, const struct sound *sound,
                      struct fault *fault);

@@ -5,6 +5,7 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/bus/members.h"
 #include "ctl/daemon/bus/request.h"
+#include "ctl/daemon/edits.h"
 #include "settings/value.h"
 
 /* Far more than there are keys, and few enough to refuse a flood at once. */
@@ -69,7 +70,7 @@ static int set_values(struct request *request, const float values[VELOUR_N_PARAM
 	label_change(request, "set", values);
 	if (res < 0)
 		return res;
-	return outputs_set(&service->outputs, request->target, values, &request->fault);
+	return edit_values(&service->outputs, request->target, values, &request->fault);
 }
 
 static int set_value(struct request *request, int id, float value)
@@ -212,8 +213,7 @@ METHOD(reset)
 		any |= keys[id];
 	}
 	label_change(request, "reset", marks);
-	return outputs_reset(&service->outputs, request->target, any ? keys : NULL,
-	                     &request->fault);
+	return edit_reset(&service->outputs, request->target, any ? keys : NULL, &request->fault);
 }
 
 METHOD(action)

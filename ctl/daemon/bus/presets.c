@@ -3,6 +3,7 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/bus/members.h"
 #include "ctl/daemon/bus/request.h"
+#include "ctl/daemon/edits.h"
 
 METHOD(list_presets)
 {
@@ -29,8 +30,8 @@ METHOD(load_preset)
 	    (res = request_need_velour(request)) < 0)
 		return res;
 	history_label(&request->service->history, false, "preset load %s", name);
-	return as_bad_name(outputs_load_preset(&request->service->outputs, request->target, name,
-	                                       &request->fault));
+	return as_bad_name(edit_load_preset(&request->service->outputs, request->target, name,
+	                                    &request->fault));
 }
 
 METHOD(save_preset)
@@ -49,7 +50,7 @@ METHOD(save_preset)
 	history_keep_preset(&request->service->history, name);
 	if ((res = preset_save(name, &preset, &request->fault)) < 0)
 		return res;
-	return outputs_name_preset(&request->service->outputs, target, name, &request->fault);
+	return edit_preset_name(&request->service->outputs, target, name, &request->fault);
 }
 
 METHOD(delete_preset)
@@ -87,8 +88,8 @@ static int step_through(struct request *request, const struct preset_list *list,
 		at--;
 	for (size_t tries = 0; res < 0 && tries < count; tries++) {
 		at = (at + (forward ? 1 : count - 1)) % count;
-		res = outputs_load_preset(&request->service->outputs, request->target,
-		                          list->entries[at].name, &request->fault);
+		res = edit_load_preset(&request->service->outputs, request->target,
+		                       list->entries[at].name, &request->fault);
 	}
 	if (res < 0)
 		return res;

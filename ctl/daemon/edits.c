@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: MIT */
+#include "ctl/daemon/edits.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "ctl/daemon/layers.h"
+#include "ctl/daemon/outputs.h"
+#include "settings/value.h"
+
+static void remember(struct outputs *outputs, struct target target,
+                     const float values[VELOUR_N_PARAMS])
+{
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (!isnan(values[id]))
+			layers_set_value(outputs, target, id, values[id]);
+}
+
+int edit_values(struct outputs *outputs, struct target target, const float values[VELOUR_N_PARAMS],
+                struct fault *fault)
+{
+	struct output *output = target.output;
+
+	for (int id = 0; !output->view.device.id[0] && id < VELOUR_N_PARAMS; id++)
+		if (!isnan(values[id]) && velour_params[id].flags & VELOUR_DEVICE)
+			return fault_set(fault, -ENODEV,
+			                 "%s belongs to a device, and none is in use",
+			                 velour_params[id].key);
+
+	int res = outputs_send_values(outputs, output, values, fault);
+
+	if (res < 0)
+		return res;
+	remember(outputs, target, values);
+	return outputs_refresh(outputs, fault);
+}
+
+/* Its values and its file go out together, since either may rely on the other for its level. */
+int edit_load_preset(struct outputs *outputs, struct target target, const char *name,
+                     struct fault *fault)
+{
+	float values[VELOUR_N_PARAMS];
+	struct preset preset;
+	int res = preset_load(name, &preset, fault);
+
+	if (res < 0)
+		return res;
+	values_clear(values);
+	preset_apply(&preset, values);
+	remember(outputs, target, values);
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)
+		if (preset_holds_asset(id))
+			layers_set_file(outputs, target, id, preset.files.path[id]);
+	return edit_preset_name(outputs, target, name, fault);
+}
+
+int edit_reset(struct outputs *outputs, struct target target, const bool keys[VELOUR_N_PARAMS],
+               struct fault *fault)
+{
+	/* Turning the counter back would fire actions. */
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if ((keys ? keys[id] : !(velour_params[id].flags & VELOUR_DEVICE)) &&
+		    id != VELOUR_ACTION_TRIGGER)
+			layers_set_value(outputs, target, id, NAN);
+	if (keys)
+		return outputs_reload(outputs, fault);
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)
+		if (preset_holds_asset(id))
+			layers_set_file(outputs, target, id, NULL);
+	return edit_preset_name(outputs, target, NULL, fault);
+}
+
+int edit_preset_name(struct outputs *outputs, struct target target, const char *name,
+                     struct fault *fault)
+{
+	layers_set_preset_name(outputs, target, name);
+	target.output->resends_files = target.output->view.sound.files.path[VELOUR_ASSET_IR][0];
+	return outputs_reload(outputs, fault);
+}
