@@ -37,10 +37,8 @@ def booted(tmp_path_factory):
         guest.await_boot()
         guest.run(MAKE_TONE)
         guest.plug()
-        # WirePlumber 0.4 doesn't save a volume that is set just as the card appears.
-        guest.until("pactl set-sink-volume @DEFAULT_SINK@ 90%; sleep 2; "
-                    "grep -qs channelVolumes ~/.local/state/wireplumber/default-routes")
-        guest.run("pactl set-sink-volume @DEFAULT_SINK@ 100%; sleep 3")
+        # The volume stays as WirePlumber sets it, since 0.4 doesn't always save another.
+        guest.run("sleep 3")
         guest.dry = level(guest)
         guest.run(f"velourctl up; velourctl set bass.enabled off suppress.enabled off "
                   f"input.gain {MARK_DB}; velourctl down")
