@@ -26,6 +26,8 @@ from harness import PipeWire, play, wait_for  # noqa: E402
 from harness.easy_effects import start_easy_effects  # noqa: E402
 
 SETTLE_SECONDS, ROUNDS, ROUND_SECONDS = 2, 4, 1.5
+# A process costs a fifth more or less from one start to the next.
+STARTS = 3
 BANDS = [(31.25 * 2 ** octave, 3 * (-1) ** octave) for octave in range(10)]
 PLAIN = {"bass.enabled": 0, "suppress.enabled": 0}
 EQUALISER = {f"eq.band{number}.{key}": value for number, (hz, db) in enumerate(BANDS, 1)
@@ -127,7 +129,8 @@ def main() -> None:
     music = read(parser.parse_args().music, seconds=10)
     print("| Work | Quantum | Velour, ns | Peer, ns | Times as fast |\n|---|---|---|---|---|")
     for name, quantum, *starters in contests():
-        ours, theirs = (cost(start, music, quantum) for start in starters)
+        ours, theirs = np.median([[cost(start, music, quantum) for start in starters]
+                                  for _ in range(STARTS)], axis=0)
         print(f"| {name} | {quantum} | {ours:.0f} | {theirs:.0f} | {theirs / ours:.1f} |",
               flush=True)
 

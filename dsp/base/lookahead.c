@@ -48,47 +48,57 @@ void lookahead_advance(struct lookahead *self)
 	                                             (self->from - held + RELEASE_OVERSHOOT));
 }
 
-/* Each sample's reduction: the most that it, the tick so far or earlier ticks ask for. */
-static void hold_within_tick(const struct lookahead *self, const float *need, float *reduction)
-{
-	float from = self->from, slope = self->to - self->from, steps = self->steps;
-	ALIGNED float highest[TICK];
-
-	if (need && self->largest_need > self->to) {
-		float so_far = 0;
-
-		for (size_t i = 0; i < TICK; i++)
-			highest[i] = so_far = larger(so_far, need[i]);
-	} else {
-		zero_tick(highest);
-	}
-	for_each_vec(i) {
-		vec exact = vmax(load(highest + i), from + slope * tick_position(i)) * steps;
-		ivec whole = to_int(exact);
-
-		/* Rounded up: a true comparison is -1. */
-		store(reduction + i, to_float(whole - (to_float(whole) < exact)));
-	}
-}
-
 INLINE ivec last_lane(ivec x)
 {
 	return x[LANES - 1] + (ivec){ 0 };
 }
 
-/* Each lane becomes the sum of those up to it. Whole numbers add up the same in any order. */
+/* Combines each lane of `x` with all those before it. Zero must be neutral to `combine`. */
+#if LANES == 8
+#define SCAN(combine, x, zero)                                                                     \
+	((x) = combine(x, __builtin_shufflevector(zero, x, 3, 8, 9, 10, 7, 12, 13, 14)),           \
+	 (x) = combine(x, __builtin_shufflevector(zero, x, 2, 3, 8, 9, 6, 7, 12, 13)),             \
+	 combine(x, __builtin_shufflevector(zero, x, 0, 0, 0, 0, 11, 11, 11, 11)))
+#else
+#define SCAN(combine, x, zero)                                                                     \
+	((x) = combine(x, __builtin_shufflevector(zero, x, 3, 4, 5, 6)),                           \
+	 combine(x, __builtin_shufflevector(zero, x, 2, 3, 4, 5)))
+#endif
+
+INLINE ivec add(ivec a, ivec b)
+{
+	return a + b;
+}
+
+/* Whole numbers add up the same in any order. */
 INLINE ivec running_sum(ivec x)
 {
-	const ivec zero = { 0 };
+	return SCAN(add, x, (ivec){ 0 });
+}
 
-#if LANES == 8
-	x += __builtin_shufflevector(zero, x, 3, 8, 9, 10, 7, 12, 13, 14);
-	x += __builtin_shufflevector(zero, x, 2, 3, 8, 9, 6, 7, 12, 13);
-	return x + __builtin_shufflevector(zero, x, 0, 0, 0, 0, 11, 11, 11, 11);
-#else
-	x += __builtin_shufflevector(zero, x, 3, 4, 5, 6);
-	return x + __builtin_shufflevector(zero, x, 2, 3, 4, 5);
-#endif
+INLINE vec running_max(vec x)
+{
+	return SCAN(vmax, x, splat(0));
+}
+
+/* Each sample's reduction: the most that it, the tick so far or earlier ticks ask for. */
+static void hold_within_tick(const struct lookahead *self, const float *need, float *reduction)
+{
+	float from = self->from, slope = self->to - self->from, steps = self->steps;
+	bool rises = need && self->largest_need > self->to;
+	vec highest = { 0 };
+
+	UNROLL
+	for_each_vec(i) {
+		if (rises)
+			highest = vmax(splat(highest[LANES - 1]), running_max(load(need + i)));
+
+		vec exact = vmax(highest, from + slope * tick_position(i)) * steps;
+		ivec whole = to_int(exact);
+
+		/* Rounded up: a true comparison is -1. */
+		store(reduction + i, to_float(whole - (to_float(whole) < exact)));
+	}
 }
 
 /* Two moving averages, as their differences summed twice. */

@@ -92,8 +92,12 @@ void true_peak_init(struct true_peak *self, uint32_t reach)
 	                          TOP_BAND_ALLOWANCE / 4);
 }
 
-/* Music is smooth, so this cheap bound spares nearly every tick the oversampling. */
-static float highest_possible(const struct true_peak *self, const float *tick)
+/*
+ * A sample that stays under the result has no true peak over `floor` beside it. Music is smooth, so
+ * this cheap bound spares most samples the oversampling. Returns whether any sample may be over.
+ */
+static bool find_safe_level(const struct true_peak *self, const float *tick, float floor,
+                            float *safe)
 {
 	vec sample = { 0 }, bend = { 0 };
 
@@ -103,7 +107,8 @@ static float highest_possible(const struct true_peak *self, const float *tick)
 		sample = vmax(sample, vabs(now));
 		bend = vmax(bend, vabs((now - last) - (last - load(x - 2))));
 	}
-	return (largest_lane(sample) + self->overshoot * largest_lane(bend)) * ROUNDING_MARGIN;
+	*safe = floor * (1 / ROUNDING_MARGIN) - self->overshoot * largest_lane(bend);
+	return largest_lane(sample) >= *safe;
 }
 
 /* For the gaps that follow the samples from `x` on. */
@@ -131,9 +136,21 @@ INLINE vec peak_of_gaps(const struct true_peak *self, const float *x)
 
 bool true_peak_raise(const struct true_peak *self, const float *tick, float floor, float *peak)
 {
-	if (highest_possible(self, tick) < floor)
+	const float *gaps = tick - self->reach;
+	size_t near[TICK / LANES], n_near = 0;
+	float safe;
+
+	if (!find_safe_level(self, tick, floor, &safe))
 		return false;
-	for_each_vec(i)
-		store(peak + i, vmax(load(peak + i), peak_of_gaps(self, tick + i - self->reach)));
-	return true;
+
+	/* A list spares the processor a branch that it could not predict. */
+	UNROLL
+	for_each_vec(i) {
+		near[n_near] = i;
+		n_near += any_lane(vmax(vabs(load(gaps + i)), vabs(load(gaps + i + 1))) >= safe);
+	}
+	for (size_t k = 0; k < n_near; k++)
+		store(peak + near[k],
+		      vmax(load(peak + near[k]), peak_of_gaps(self, gaps + near[k])));
+	return n_near > 0;
 }
