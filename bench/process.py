@@ -25,9 +25,9 @@ sys.path.insert(0, str(TOP / "tests/integration"))
 from harness import PipeWire, play, wait_for  # noqa: E402
 from harness.easy_effects import start_easy_effects  # noqa: E402
 
-SETTLE_SECONDS, ROUNDS, ROUND_SECONDS = 2, 4, 1.5
+SETTLE_SECONDS, MEASURED_SECONDS = 2, 4
 # A process costs a fifth more or less from one start to the next.
-STARTS = 3
+STARTS = 5
 BANDS = [(31.25 * 2 ** octave, 3 * (-1) ** octave) for octave in range(10)]
 PLAIN = {"bass.enabled": 0, "suppress.enabled": 0}
 EQUALISER = {f"eq.band{number}.{key}": value for number, (hz, db) in enumerate(BANDS, 1)
@@ -99,22 +99,26 @@ def cpu_ns(pid: int) -> int:
                for path in Path(f"/proc/{pid}/task").glob("*/schedstat"))
 
 
-def cost(start: Starter, music: Audio, quantum: int) -> float:
-    """Nanoseconds for each frame, in the least of a few rounds."""
-    with contextlib.closing(PipeWire(quantum=quantum)) as server:
-        server.start()
-        pid, sink = start(server)
-        play(server, np.tile(music, (3, 1)).astype(np.float32), target=sink)
+def costs(starters: list[Starter], music: Audio, quantum: int) -> list[float]:
+    """Nanoseconds for each frame. They all play at once, so that other load affects them alike."""
+    with contextlib.ExitStack() as stack:
+        servers = [stack.enter_context(contextlib.closing(PipeWire(quantum=quantum)))
+                   for _ in starters]
+        for server in servers:
+            server.start()
+        started = [start(server) for start, server in zip(starters, servers)]
+        for server, (_, sink) in zip(servers, started):
+            play(server, np.tile(music, (3, 1)).astype(np.float32), target=sink)
         time.sleep(SETTLE_SECONDS)
-        readings = [cpu_ns(pid)]
-        for _ in range(ROUNDS):
-            time.sleep(ROUND_SECONDS)
-            readings.append(cpu_ns(pid))
-    return float(np.diff(readings).min() / (ROUND_SECONDS * RATE))
+        before = [cpu_ns(pid) for pid, _ in started]
+        time.sleep(MEASURED_SECONDS)
+        return [(cpu_ns(pid) - spent) / (MEASURED_SECONDS * RATE)
+                for (pid, _), spent in zip(started, before)]
 
 
 def contests() -> Iterable[tuple[str, int, Starter, Starter]]:
-    yield "Nothing to do", 256, partial(velour, {}, 0), partial(builtin, 0, 0)
+    yield ("The limiter, against a copy", 256, partial(velour, {"limiter.always": 1}, 0),
+           partial(builtin, 0, 0))
     yield "Equaliser, 10 bands", 256, partial(velour, dict(EQUALISER), 0), partial(builtin, 10, 0)
     for taps in (4096, 65536):
         yield f"Convolver, {taps} taps", 256, partial(velour, {}, taps), partial(builtin, 0, taps)
@@ -129,8 +133,7 @@ def main() -> None:
     music = read(parser.parse_args().music, seconds=10)
     print("| Work | Quantum | Velour, ns | Peer, ns | Times as fast |\n|---|---|---|---|---|")
     for name, quantum, *starters in contests():
-        ours, theirs = np.median([[cost(start, music, quantum) for start in starters]
-                                  for _ in range(STARTS)], axis=0)
+        ours, theirs = np.median([costs(starters, music, quantum) for _ in range(STARTS)], axis=0)
         print(f"| {name} | {quantum} | {ours:.0f} | {theirs:.0f} | {theirs / ours:.1f} |",
               flush=True)
 
