@@ -112,8 +112,8 @@ def costs(starters: list[Starter], music: Audio, quantum: int) -> list[float]:
         time.sleep(SETTLE_SECONDS)
         before = [cpu_ns(pid) for pid, _ in started]
         time.sleep(MEASURED_SECONDS)
-        return [(cpu_ns(pid) - spent) / (MEASURED_SECONDS * RATE)
-                for (pid, _), spent in zip(started, before)]
+        after = [cpu_ns(pid) for pid, _ in started]
+    return [(end - start) / (MEASURED_SECONDS * RATE) for start, end in zip(before, after)]
 
 
 def contests() -> Iterable[tuple[str, int, Starter, Starter]]:
