@@ -30,9 +30,11 @@ def test_links_lead_to_a_file_and_a_heading(page):
         assert not anchor or anchor in anchors(target)
 
 
-def test_no_example_of_velourctl_is_bad_usage(page):
+def test_no_example_of_velourctl_is_bad_usage(page, monkeypatch):
+    monkeypatch.setenv("VISUAL", "true")
     blocks = "".join(re.findall(r"^```sh\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL))
     for line in re.findall(r"^velourctl\b([^|>&\n]*)", blocks, re.MULTILINE):
         result = subprocess.run([BUILD / "ctl/velourctl", *shlex.split(line, comments=True)],
-                                stdin=subprocess.DEVNULL, capture_output=True, text=True)
+                                stdin=subprocess.DEVNULL, capture_output=True, text=True,
+                                timeout=30)
         assert result.returncode != BAD_USAGE or re.search(LACKING, result.stderr), line
