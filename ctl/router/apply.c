@@ -51,6 +51,8 @@ static void set_full_volume(struct registry *registry, const struct action *acti
 
 	log_debug("set %s to full volume: %s", node->name, action->reason);
 	registry_set_props(registry, node, pod_full_volume(&builder, channels));
+	/* A volume key has reached it, so it may be the default, which PipeWire can fail to say. */
+	registry_reread(registry, STORE_DEFAULT);
 }
 
 void plan_apply(const struct plan *plan, struct registry *registry)

@@ -76,7 +76,8 @@ static void show_latency(struct streams *streams, enum spa_direction side)
 {
 	struct params params;
 
-	if (!streams->stream[side])
+	if (!streams->stream[side] ||
+	    pw_stream_get_state(streams->stream[side], NULL) == PW_STREAM_STATE_UNCONNECTED)
 		return;
 	params_init(&params);
 	add_latency(&params, streams, side);
@@ -296,18 +297,13 @@ static const struct pw_stream_events stream_events[] = {
 	             .process = on_output_process },
 };
 
-static int connect_stream(struct streams *streams, struct pw_core *core, const struct args *args,
-                          enum spa_direction side)
+static int connect_stream(struct streams *streams, const struct args *args, enum spa_direction side)
 {
 	int flags = PW_STREAM_FLAG_AUTOCONNECT | PW_STREAM_FLAG_MAP_BUFFERS |
 	            PW_STREAM_FLAG_RT_PROCESS |
 	            (side == SINK ? STREAM_FLAG_ASYNC : PW_STREAM_FLAG_TRIGGER);
 	struct params params;
 
-	streams->stream[side] =
-		pw_stream_new(core, "Velour", pw_properties_copy(args->stream[side]));
-	if (!streams->stream[side])
-		return -errno;
 	pw_stream_add_listener(streams->stream[side], &streams->listener[side],
 	                       &stream_events[side], streams);
 	params_init(&params);
@@ -335,10 +331,19 @@ int streams_connect(struct streams *streams, struct pw_core *core, const struct 
 	streams->peer_latency[SINK] = SPA_LATENCY_INFO(OUTPUT);
 	streams->peer_latency[OUTPUT] = SPA_LATENCY_INFO(SINK);
 
-	/* The output first, so that it is there when the sink triggers it. */
-	if ((res = connect_stream(streams, core, args, OUTPUT)) < 0)
+	/*
+	 * The output must be there whenever the sink triggers it. So it is connected first, and
+	 * made last, since a connection that closes stops its streams in the order of their making.
+	 */
+	for (enum spa_direction side = SINK; side <= OUTPUT; side++) {
+		streams->stream[side] =
+			pw_stream_new(core, "Velour", pw_properties_copy(args->stream[side]));
+		if (!streams->stream[side])
+			return -errno;
+	}
+	if ((res = connect_stream(streams, args, OUTPUT)) < 0)
 		return res;
-	return connect_stream(streams, core, args, SINK);
+	return connect_stream(streams, args, SINK);
 }
 
 void streams_clear(struct streams *streams)

@@ -1,12 +1,13 @@
 """What the native module adds: latency reports, whole tails, layouts, and staying power."""
 
+import contextlib
 import time
 
 import numpy as np
 import pytest
 import soundfile
 
-from harness import LAYOUTS, Recorder, play, play_and_record, wait_for
+from harness import LAYOUTS, PipeWire, Recorder, play, play_and_record, wait_for
 from harness.engines import config, offline
 from harness.signals import noise, peak_db, sine, tone_db, tones, trim
 
@@ -258,3 +259,15 @@ def test_the_module_leaves_cleanly_in_the_middle_of_a_stream(pipewire, server_fi
         pipewire.stop_server()
     process.terminate()
     assert process.wait(20) == 0
+
+
+def test_the_module_leaves_cleanly_while_its_sink_triggers_its_output():
+    """Short cycles make it likely that one falls between the stopping of the two streams."""
+    with contextlib.closing(PipeWire(quantum=32)) as server:
+        server.start()
+        play(server, noise(30))
+        for _ in range(10):
+            process = server.start_filter(config(server, "native"))
+            server.wait_for_link("velour.meters", "velour")
+            process.terminate()
+            assert process.wait(20) == 0

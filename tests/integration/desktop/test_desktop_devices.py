@@ -218,6 +218,20 @@ def test_picking_velours_own_sink_keeps_the_sound_and_the_keys(pipewire, velour,
     assert pipewire.default_sink(configured=True) == half_volume.name
 
 
+def test_an_unannounced_pick_of_velours_sink_costs_one_key_press(pipewire, velour, half_volume):
+    velour("up")
+    half_volume.expect(WET + volume_db(0.5))
+    sink, = (sink for sink in velour.sinks() if sink.get("velour.device") == half_volume.name)
+    pipewire.stop_metadata_events()
+    with half_volume.guard(DRY + volume_db(0.5)):
+        pipewire.pick_sink(sink["node.name"])
+        wait_for(lambda: pipewire.default_sink() == sink["node.name"], "the pick")
+        press_volume(pipewire, "20%")
+        wait_for(lambda: pipewire.default_sink() == half_volume.name, "the device to be picked")
+    press_volume(pipewire, "20%")
+    half_volume.expect(WET + volume_db(0.2))
+
+
 def test_the_native_engine_plays_at_a_quantum_over_8192():
     with contextlib.closing(PipeWire(quantum=16384, pulse=True)) as server:
         limit = "context.properties = { default.clock.quantum-limit = 16384 }"

@@ -82,6 +82,9 @@ class PipeWire(Sandbox):
         self.daemons = [self.spawn("pipewire")]
         wait_for(lambda: self.run("pw-cli", "info", "0", check=False).returncode == 0, "pipewire")
         self.daemons.append(self.spawn("wireplumber"))
+        # A pw-dump that ends just as the metadata appears would do what stop_metadata_events()
+        # does. pw-link binds no metadata, and the ports come after it.
+        wait_for(lambda: not self.sinks or self.run("pw-link", "-i").stdout, "WirePlumber")
         for name in self.sinks:
             self.wait_for_sink(name)
         wait_for(self.default_sink, "a default sink")
