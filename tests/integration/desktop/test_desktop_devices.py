@@ -219,6 +219,8 @@ def test_picking_velours_own_sink_keeps_the_sound_and_the_keys(pipewire, velour,
 
 
 def test_an_unannounced_pick_of_velours_sink_costs_one_key_press(pipewire, velour, half_volume):
+    if pipewire.version >= (1, 0):
+        pytest.skip("an instance's volume is locked, so nothing shows the key press")
     velour("up")
     half_volume.expect(WET + volume_db(0.5))
     sink, = (sink for sink in velour.sinks() if sink.get("velour.device") == half_volume.name)
