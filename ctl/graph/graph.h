@@ -109,6 +109,7 @@ struct node {
 	/* The router's memory */
 	struct session_target session;
 	uint64_t uncovered_since_usec; /* a device that is waiting for its instance */
+	uint64_t picked_usec;          /* an instance that the user has picked as the default */
 	uint64_t cpu_nsec, progress_usec;
 	uint64_t unlinked_since_usec;
 	unsigned prompts;

@@ -17,6 +17,8 @@
 #define JSON "Spa:String:JSON"
 /* How long streams wait for an instance, after a crash or when their device is new. */
 #define HOLD_MSEC 1000
+/* How long the session manager is given to follow a new default. */
+#define RELINK_MSEC 120
 
 /* The ports of `entry` that each of an output's ports belongs to. False if they don't fit. */
 static bool match_ports(const struct node *output, const struct node *entry,
@@ -122,6 +124,23 @@ static bool is_holding(struct plan *plan, const struct binding *binding,
 	       plan_within(plan, *since, HOLD_MSEC);
 }
 
+static bool is_picked(const struct node *sink)
+{
+	return graph_default_sink(sink->object.graph, KEY_CONFIGURED_SINK) == sink;
+}
+
+/* plan_default() picks the device instead. Beside a hand link, the new link would play twice. */
+static bool is_relinking(struct plan *plan, const struct binding *binding)
+{
+	struct node *sink = binding->sink;
+
+	if (!sink || !sink_is_instance(sink) || binding->smart)
+		return false;
+	if (is_picked(sink))
+		sink->picked_usec = plan->now_usec;
+	return sink->picked_usec > 0 && plan_within(plan, sink->picked_usec, RELINK_MSEC);
+}
+
 static struct binding bind_device(struct plan *plan, struct graph *graph, struct node *device,
                                   const struct assignments *assignments)
 {
@@ -136,6 +155,7 @@ static struct binding bind_device(struct plan *plan, struct graph *graph, struct
 	binding.usable = is_usable(&binding);
 	binding.smart = binding.usable && can_be_smart(graph, &binding);
 	binding.holding = is_holding(plan, &binding, assignments, assignment && !assignment->sink);
+	binding.relinking = is_relinking(plan, &binding);
 	return binding;
 }
 
@@ -288,7 +308,7 @@ static void plan_volume(struct plan *plan, const struct node *node, enum spa_dir
 /* The volume keys act on the default sink, and an instance has no volume. */
 static void plan_default(struct plan *plan, const struct node *sink)
 {
-	if (graph_default_sink(sink->object.graph, KEY_CONFIGURED_SINK) != sink)
+	if (!is_picked(sink))
 		return;
 
 	json_object *pick = must(json_object_new_object());

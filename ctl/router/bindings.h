@@ -12,6 +12,7 @@ struct binding {
 	bool usable;        /* sound that goes into the sink reaches the device */
 	bool smart;         /* the session manager sends streams into the sink by itself */
 	bool holding;       /* streams are kept off the device until it is usable */
+	bool relinking;     /* the session manager is about to link its streams anew */
 };
 
 struct bindings {

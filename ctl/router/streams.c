@@ -173,6 +173,8 @@ static struct decision decide_playback(const struct node *stream, const struct n
 		return (struct decision){ base, base, "it is Velour's own output" };
 	if (bypass)
 		return (struct decision){ base, base, bypass };
+	if (binding->relinking && !stream_own_target(stream))
+		return (struct decision){ base, NULL, "it is about to be linked anew" };
 	if (binding->usable)
 		return (struct decision){ base, binding->sink, "it plays to Velour's device" };
 	if (binding->holding)

@@ -216,6 +216,22 @@ static void a_pick_of_an_instance_becomes_a_pick_of_its_device(void **state)
 	assert_ptr_equal(graph_default_sink(&desktop.graph, KEY_CONFIGURED_SINK), speakers);
 }
 
+static void no_hand_link_doubles_the_link_that_follows_such_a_pick(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+
+	struct node *app = play(speakers, "");
+
+	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	                   "{ \"name\": \"velour\" }");
+	route(&desktop);
+	assert_string_equal(links_from(app), "");
+	session_links(&desktop, app, speakers);
+	wait_msec(&desktop, 150);
+	assert_string_equal(links_from(app), THROUGH);
+}
+
 #define PLAIN(test) cmocka_unit_test_setup_teardown(test, start_plain, stop)
 #define SMART(test) cmocka_unit_test_setup_teardown(test, start_smart, stop)
 
@@ -231,6 +247,7 @@ int main(void)
 		PLAIN(an_equaliser_keeps_its_apps_and_plays_into_velour),
 		PLAIN(a_combined_output_reaches_the_device_once),
 		PLAIN(channels_with_other_names_go_by_their_order),
+		PLAIN(no_hand_link_doubles_the_link_that_follows_such_a_pick),
 		SMART(a_smart_instance_is_enabled_and_left_to_the_session),
 		SMART(the_old_instance_stays_enabled_until_the_new_one_can_be),
 		SMART(a_call_is_taken_around_a_smart_instance),
