@@ -71,6 +71,8 @@ int call_with_values(struct cli *cli, const char *method, json_object **result,
                      const char *const *words, const float values[VELOUR_N_PARAMS]);
 /* All properties, under the names that `status --json` shows. */
 int get_status(struct cli *cli, json_object **status);
+/* After a command that has worked, warns of what `status` would show as a problem. */
+void mention_problem(struct cli *cli);
 int get_values(struct cli *cli, float values[VELOUR_N_PARAMS]);
 
 /* Has `handler` called for a signal of the service, or for its coming and going. */

@@ -280,6 +280,16 @@ int get_status(struct cli *cli, json_object **status)
 	return code;
 }
 
+void mention_problem(struct cli *cli)
+{
+	AUTO_JSON json_object *status = NULL;
+	struct fault fault = cli->fault;
+
+	if (get_status(cli, &status) == EXIT_DONE && text_of(status, "problem")[0])
+		fprintf(stderr, "velourctl: %s\n", text_of(status, "problem"));
+	cli->fault = fault;
+}
+
 int get_values(struct cli *cli, float values[VELOUR_N_PARAMS])
 {
 	AUTO_JSON json_object *status = NULL;

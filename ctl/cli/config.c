@@ -94,7 +94,11 @@ int verb_check(struct cli *cli)
 
 int verb_reload(struct cli *cli)
 {
-	return call(cli, COMMAND, "Reload", NULL, "");
+	int code = call(cli, COMMAND, "Reload", NULL, "");
+
+	if (code == EXIT_DONE)
+		mention_problem(cli);
+	return code;
 }
 
 static int copy_shipped_config(const char *engine, const char *path, struct fault *fault)

@@ -48,7 +48,6 @@ int verb_preset_list(struct cli *cli)
 int verb_preset_load(struct cli *cli)
 {
 	AUTO_FREE char *name = must(preset_resolve(cli->args[0]));
-	AUTO_JSON json_object *status = NULL;
 	struct preset preset;
 
 	if (preset_load(name, &preset, &cli->fault) < 0)
@@ -56,9 +55,8 @@ int verb_preset_load(struct cli *cli)
 
 	int code = call(cli, COMMAND, "LoadPreset", NULL, "s", name);
 
-	if (code == EXIT_DONE && preset.files.path[VELOUR_ASSET_IR][0] &&
-	    get_status(cli, &status) == EXIT_DONE && text_of(status, "problem")[0])
-		fprintf(stderr, "velourctl: %s\n", text_of(status, "problem"));
+	if (code == EXIT_DONE && preset.files.path[VELOUR_ASSET_IR][0])
+		mention_problem(cli);
 	return code;
 }
 

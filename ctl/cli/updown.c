@@ -117,6 +117,8 @@ int verb_up(struct cli *cli)
 	while ((code = call_service(cli, "Up", "s", or_else(cli->engine, ""))) == EXIT_ABSENT &&
 	       --tries > 0)
 		nanosleep(&(struct timespec){ .tv_nsec = WAIT_GAP_NSEC }, NULL);
+	if (code == EXIT_DONE)
+		mention_problem(cli);
 	if (code == EXIT_FAILED && cli->options & (OPT_WAIT | OPT_AUTOSTART) &&
 	    waits_for_device(cli)) {
 		fprintf(stderr, "velourctl: %s\n", cli->fault.text);

@@ -156,6 +156,7 @@ struct graph {
 	struct pw_properties *metadata[N_STORES]; /* of the core */
 	uint32_t cookie;                          /* differs for each run of the server */
 	uint32_t quantum_limit;
+	char version[NAME_BYTES]; /* the server's */
 	uint64_t visits;
 };
 

@@ -213,6 +213,7 @@ static void on_core_info(void *data, const struct pw_core_info *info)
 	struct graph *graph = &((struct registry *)data)->graph;
 
 	graph->cookie = info->cookie;
+	COPY_TEXT(graph->version, info->version);
 	if (info->props)
 		spa_atou32(spa_dict_lookup(info->props, "default.clock.quantum-limit"),
 		           &graph->quantum_limit, 10);

@@ -28,16 +28,15 @@
  * set-param velour` find it. WirePlumber 0.4.13 crashes if a sink goes while its suspend timer
  * runs.
  */
-static const char sink_props[] = "media.class = Audio/Sink\n"
-				 "object.path = velour\n"
+static const char sink_props[] = "object.path = velour\n"
 				 "priority.session = -1\n"
 				 "filter.smart = true\n"
 				 "filter.smart.disabled = true\n"
 				 "filter.smart.targetable = false\n"
 				 "session.suspend-timeout-seconds = 0\n";
-/* Its class hides it from mixers, and from programs that move every stream. */
-static const char output_props[] = "media.class = Stream/Output/Audio/Internal\n"
-				   "node.autoconnect = false\n"
+/* This hides the output from mixers, and from programs that move every stream. */
+static const char output_class[] = "Stream/Output/Audio/Internal";
+static const char output_props[] = "node.autoconnect = false\n"
 				   "node.passive = true\n"
 				   "stream.dont-remix = true\n"
 				   "state.restore-target = false\n";
@@ -166,7 +165,7 @@ static void put_graph(const struct writer *writer, const struct tree *graph)
 }
 
 static void put_stream(const struct writer *writer, const struct tree *args, const char *key,
-                       const char *name, const char *props)
+                       const char *name, const char *media_class, const char *props)
 {
 	const struct spec *spec = writer->spec;
 
@@ -175,6 +174,7 @@ static void put_stream(const struct writer *writer, const struct tree *args, con
 	             spec->graph == GRAPH_AS_IS ? KEYS(TARGET_KEYS)
 	                                        : KEYS(TARGET_KEYS, LAYOUT_KEYS));
 	put_member(writer, "node.name", name);
+	put_member(writer, "media.class", media_class);
 	put_member(writer, "filter.smart.name", name);
 	put_member(writer, "node.description", path_of("Velour (%s)", spec->description).text);
 	put_member(writer, KEY_DEVICE, spec->device);
@@ -225,9 +225,9 @@ static void put_module(const struct writer *writer, const struct tree *module)
 	} else {
 		put_graph(writer, tree_find(args, "filter.graph"));
 	}
-	put_stream(writer, args, "capture.props", name.text, sink_props);
+	put_stream(writer, args, "capture.props", name.text, spec->media_class, sink_props);
 	put_stream(writer, args, "playback.props", path_of("%s.output", name.text).text,
-	           output_props);
+	           output_class, output_props);
 	fputs("}\n}\n", writer->stream);
 }
 

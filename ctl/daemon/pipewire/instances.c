@@ -219,21 +219,6 @@ static void step_aside(struct instance *instance, const struct fault *reason)
 	instance->sink = instance->spec = 0;
 }
 
-static int check_device(const struct config *config, struct node *device, struct fault *fault)
-{
-	const char *target = config_target(config);
-
-	if (target && !target_names(target, device))
-		return fault_set(fault, -ENOTSUP, "your config plays only to \"%s\"", target);
-	if (!target && config_runs_once(config) &&
-	    graph_default_device(device->object.graph) != device)
-		return fault_set(
-			fault, -ENOTSUP,
-			"your config has other filters too, so it runs only for the default "
-			"device");
-	return 0;
-}
-
 static void reconcile_device(struct instances *instances, struct node *device,
                              const struct desired *desired, struct progress *progress)
 {
@@ -243,6 +228,7 @@ static void reconcile_device(struct instances *instances, struct node *device,
 		.device = device->name,
 		.description = or_else(node_get(device, PW_KEY_NODE_DESCRIPTION), device->name),
 		.quantum_limit = device->object.graph->quantum_limit,
+		.media_class = spec_media_class(device->object.graph),
 	};
 	struct fault reason;
 
@@ -254,7 +240,7 @@ static void reconcile_device(struct instances *instances, struct node *device,
 		                     graph_default_device(device->object.graph) != device;
 		return;
 	}
-	if (check_device(desired->config, device, &reason) < 0 ||
+	if (config_check_device(desired->config, device, &reason) < 0 ||
 	    spec_complete(&spec, &reason) < 0) {
 		step_aside(instance, &reason);
 		return;
@@ -285,7 +271,7 @@ int instances_admit(const struct instances *instances, const struct config *conf
 
 		node_channel_map(device_entry(device), SPA_DIRECTION_INPUT, &spec.layout);
 		if (!sink_is_device(device) || spec.layout.count == 0 ||
-		    check_device(config, device, &reason) < 0)
+		    config_check_device(config, device, &reason) < 0)
 			continue;
 		if (spec_complete(&spec, &reason) >= 0)
 			return 0;

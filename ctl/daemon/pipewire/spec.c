@@ -3,8 +3,11 @@
 
 #include <sys/stat.h>
 
+#include <spa/utils/string.h>
+
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
+#include "ctl/graph/topology.h"
 #include "ctl/lint/config.h"
 #include "dsp/engine.h"
 #include "ladspa/labels.h"
@@ -30,7 +33,8 @@ const char *config_target(const struct config *config)
 	return NULL;
 }
 
-bool config_runs_once(const struct config *config)
+/* Whether it has other filters, which must not run once for each device. */
+static bool runs_once(const struct config *config)
 {
 	const struct tree *velour = config_find_module(config->root);
 
@@ -42,6 +46,20 @@ bool config_runs_once(const struct config *config)
 			return true;
 	return tree_first(tree_find(config->root, "context.objects")) ||
 	       tree_first(tree_find(config->root, "context.exec"));
+}
+
+int config_check_device(const struct config *config, struct node *device, struct fault *fault)
+{
+	const char *target = config_target(config);
+
+	if (target && !target_names(target, device))
+		return fault_set(fault, -ENOTSUP, "your config plays only to \"%s\"", target);
+	if (!target && runs_once(config) && graph_default_device(device->object.graph) != device)
+		return fault_set(
+			fault, -ENOTSUP,
+			"your config has other filters too, so it runs only for the default "
+			"device");
+	return 0;
 }
 
 static bool lists(const struct tree *ports, const char *node, const char *port)
@@ -122,6 +140,22 @@ static int choose_graph(struct spec *spec, struct fault *fault)
 		                 "it has %u channel%s, and the graph in your config plays %zu",
 		                 channels, channels == 1 ? "" : "s", count_outputs(args));
 	return 0;
+}
+
+/*
+ * Before PipeWire 0.3.71, a combined output can crash as it takes on a new sink, and with it
+ * pipewire-pulse or whatever else runs it. It passes over a duplex node, which apps take for a
+ * sink.
+ */
+const char *spec_media_class(const struct graph *graph)
+{
+	const struct node *node;
+
+	graph_for_each_grouped(node, graph)
+		if (spa_strstartswith(node->group, "combine-") &&
+		    strverscmp(graph->version, "0.3.71") < 0)
+			return "Audio/Duplex";
+	return "Audio/Sink";
 }
 
 /* A new velourd that an upgrade has brought replaces the instances of the one before it. */

@@ -17,20 +17,23 @@ struct spec {
 	const struct config *config;
 	const char *device, *description;
 	struct channel_map layout;
-	uint32_t quantum_limit; /* the server's, or 0 */
+	uint32_t quantum_limit;  /* the server's, or 0 */
+	const char *media_class; /* of its sink */
 	enum spec_graph graph;
 	uint64_t fingerprint; /* the instance's KEY_SPEC */
 };
 
 /* The sink that the config ties its sound to, or NULL. */
 const char *config_target(const struct config *config);
-/* Whether it has other filters, which must not run once for each device. */
-bool config_runs_once(const struct config *config);
+/* -ENOTSUP, with the reason, if the config is not meant for this device. */
+int config_check_device(const struct config *config, struct node *device, struct fault *fault);
 /* Whether it has a graph with more than Velour in it. */
 bool config_has_graph(const struct config *config);
 bool config_is_mono(const struct config *config);
 
-/* The caller has set the first five members. -ENOTSUP, with the reason, if it doesn't fit. */
+const char *spec_media_class(const struct graph *graph);
+
+/* Sets the last two members. -ENOTSUP, with the reason, if it doesn't fit. */
 int spec_complete(struct spec *spec, struct fault *fault);
 
 /* The text for `pipewire -c`, for the caller to free. */

@@ -78,6 +78,7 @@ def test_each_channel_keeps_its_sound_and_its_volume(pipewire, velour, layout):
     # The LADSPA plugin has eight channels, so on filter-chain Velour steps aside for more.
     expect_mix(probe, frequencies, usual, (MARK_DB,) if len(device) <= 8 else (0,))
     assert (velour.status()["flow"] == "aside") == (len(device) > 8)
+    assert ("leaves this device alone" in velour.attempt("up").stderr) == (len(device) > 8)
     velour("down")
     expect_mix(probe, frequencies, usual, (0,))
     assert np.percentile(np.abs(probe.recording.audio(start)).max(axis=1), 99.9) < 10 ** (

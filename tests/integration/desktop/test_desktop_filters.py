@@ -1,12 +1,13 @@
 """Velour beside other filters: equalisers, combined outputs, speaker tunings and Easy Effects."""
 
+import json
 import shutil
 
 import pytest
 
 import software
 from easy_effects import SINK, EasyEffects
-from harness import easy_effects, play
+from harness import easy_effects, play, wait_for
 from probe import DRY, MARK_DB, SILENT, WET, Probe, tone, volume_db
 from software import EQ_DB
 from user import choose, press_mute, press_volume
@@ -81,14 +82,40 @@ def test_a_combined_output_reaches_each_device_once(pipewire, velour, speakers, 
     speakers.expect(DRY)
     phones.expect(DRY)
 
-    # With or without Velour, an old combine module can crash when any of its members goes.
-    may_crash = members != "named" and pipewire.version < (0, 3, 72)
-    for step in ("up",) if may_crash else ("up", "reload", "down"):
+    for step in ("up", "reload", "down"):
         with speakers.guard(DRY, WET, gaps=1), phones.guard(DRY, WET, gaps=1):
             velour(step)
             for probe in (speakers, phones):
                 probe.expect(DRY if step == "down" else WET)
     assert pipewire.default_sink() == default
+
+
+@pytest.mark.parametrize("engine", ["native", "filter-chain"])
+def test_an_old_combined_output_is_shown_no_new_sink_to_crash_on(pipewire, velour, speakers, phones,
+                                                                 engine):
+    if pipewire.version >= (0, 3, 71):
+        pytest.skip("this PipeWire's combined output can take on a sink")
+
+    def members():
+        return {source for source, _ in pipewire.graph().links() if source.startswith("output.")}
+
+    def default_source():
+        return pipewire.run("pactl", "get-default-source").stdout
+
+    software.combine(pipewire, "pactl")
+    choose(pipewire, "speakers")
+    wait_for(lambda: len(members()) == 2, "the combined output's links")
+    source = default_source()
+    velour("up", "--engine", engine)
+    software.pulse_play(pipewire, tone())
+    speakers.expect(WET)
+
+    names = [node["info"]["props"].get("node.name", "") for node in pipewire.graph().all("Node")]
+    assert [name for name in names if name.startswith("output.both_velour")] == []
+    assert default_source() == source
+    sinks, inputs = (json.loads(pipewire.run("pactl", "-f", "json", "list", kind).stdout)
+                     for kind in ("sinks", "sink-inputs"))
+    assert {stream["sink"] for stream in inputs} <= {sink["index"] for sink in sinks}
 
 
 def test_a_combined_output_that_starts_later_doubles_nothing(pipewire, velour, speakers, phones,

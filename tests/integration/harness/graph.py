@@ -28,7 +28,7 @@ class Graph:
         """The properties of each of Velour's sinks."""
         nodes = (node["info"]["props"] for node in self.all("Node"))
         return [props for props in nodes if props.get("node.name", "").startswith("velour")
-                and props.get("media.class") == "Audio/Sink"]
+                and props.get("media.class") in ("Audio/Sink", "Audio/Duplex")]
 
     def velour(self, device: str | None = None) -> str:
         """The name of the newest Velour sink for a device, or for the default one."""
