@@ -71,6 +71,7 @@ full_cli_needs = [graph_dep, dsp_dep, dependency('libebur128'), dependency('ncur
 if get_option('pulseaudio')
   daemon_sources += files(
     'daemon/pulse/host.c', 'daemon/pulse/ladspa.c', 'daemon/pulse/loop.c', 'daemon/pulse/registry.c',
+    'daemon/pulse/routing.c',
   )
   daemon_needs += declare_dependency(compile_args: '-DWITH_PULSEAUDIO',
     dependencies: dependency('libpulse'))

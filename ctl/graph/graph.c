@@ -88,6 +88,34 @@ static void set_membership(struct spa_list *list, struct spa_list *member, bool 
 	}
 }
 
+void graph_touch(struct graph *graph)
+{
+	struct node *node;
+
+	graph_for_each_node(node, graph)
+		node->idle_plans = 0;
+}
+
+/* What happens to an app's stream bears on no other stream. */
+static bool is_app_stream(const struct node *node)
+{
+	return (node->role == NODE_PLAYBACK || node->role == NODE_CAPTURE) && !node->group;
+}
+
+static void touch_node(struct node *node)
+{
+	node->idle_plans = 0;
+	if (!is_app_stream(node))
+		graph_touch(node->object.graph);
+}
+
+static void touch_link(const struct link *link)
+{
+	link->node[0]->idle_plans = link->node[1]->idle_plans = 0;
+	if (!is_app_stream(link->node[0]) && !is_app_stream(link->node[1]))
+		graph_touch(link->object.graph);
+}
+
 static void classify(struct node *node)
 {
 	struct graph *graph = node->object.graph;
@@ -97,10 +125,12 @@ static void classify(struct node *node)
 	node->group = node_get(node, PW_KEY_NODE_LINK_GROUP);
 	set_membership(&graph->sinks, &node->in_sinks, node->role == NODE_SINK);
 	set_membership(&graph->grouped, &node->in_grouped, node->group);
+	touch_node(node);
 }
 
 void node_describe(struct node *node, const struct spa_dict *props)
 {
+	touch_node(node);
 	pw_properties_update(node->object.props, props);
 	node->described = true;
 	classify(node);
@@ -140,6 +170,7 @@ static struct object *add_port(struct graph *graph, uint32_t id, const struct sp
 		if (next->number > port->number)
 			break;
 	spa_list_append(&next->in_node, &port->in_node);
+	touch_node(node);
 	return &port->object;
 }
 
@@ -163,6 +194,7 @@ static struct object *add_link(struct graph *graph, uint32_t id, const struct sp
 	}
 	link->client = number_in(props, PW_KEY_CLIENT_ID);
 	link->by_hand = same(spa_dict_lookup(props, PW_KEY_OBJECT_PATH), HAND_LINK_PATH);
+	touch_link(link);
 	return &link->object;
 }
 
@@ -170,6 +202,7 @@ static struct object *add_store(struct graph *graph, uint32_t id, const struct s
 {
 	static const char *const names[N_STORES] = { "default", "filters", "settings" };
 
+	graph_touch(graph);
 	for (int store = 0; store < N_STORES; store++)
 		if (same(spa_dict_lookup(props, PW_KEY_METADATA_NAME), names[store]) &&
 		    !graph->stores[store])
@@ -210,6 +243,7 @@ static void free_object(struct object *object)
 
 static void remove_link(struct link *link)
 {
+	touch_link(link);
 	for (int side = 0; side < 2; side++)
 		spa_list_remove(&link->in_node[side]);
 	free_object(&link->object);
@@ -223,12 +257,14 @@ static void remove_port(struct port *port)
 	spa_list_for_each_safe(link, next, &port->node->links[side], in_node[side])
 		if (link->port[side] == port)
 			remove_link(link);
+	touch_node(port->node);
 	spa_list_remove(&port->in_node);
 	free_object(&port->object);
 }
 
 static void remove_node(struct node *node)
 {
+	touch_node(node);
 	for (int side = 0; side < 2; side++) {
 		struct link *link, *next_link;
 		struct port *port, *next_port;
@@ -314,6 +350,10 @@ void graph_set_metadata(struct graph *graph, enum store store, uint32_t subject,
 
 	if (!node && subject != PW_ID_CORE)
 		return;
+	if (node)
+		touch_node(node);
+	else
+		graph_touch(graph);
 	if (!*keys)
 		*keys = must(pw_properties_new(NULL, NULL));
 	if (key)

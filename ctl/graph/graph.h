@@ -94,6 +94,9 @@ struct node {
 	struct spa_list links[2];
 	struct pw_properties *metadata[N_STORES];
 	uint64_t visit; /* for walks along links */
+	/* The router counts its plans that had no work for it. A change that bears on it resets
+	 * this. */
+	unsigned idle_plans;
 
 	bool takes_encoded; /* a sink that offers passthrough */
 	bool volume_known, volume_changed, muted;
@@ -158,6 +161,7 @@ struct graph {
 	uint32_t quantum_limit;
 	char version[NAME_BYTES]; /* the server's */
 	uint64_t visits;
+	uint64_t bindings_fingerprint; /* the router's memory */
 };
 
 #define graph_for_each_node(node, graph) spa_list_for_each(node, &(graph)->nodes, in_graph)
@@ -176,6 +180,8 @@ struct object *graph_add(struct graph *graph, uint32_t id, const char *type,
 void graph_remove(struct graph *graph, uint32_t id);
 /* Takes a node's own properties, of which the registry gives only a few. */
 void node_describe(struct node *node, const struct spa_dict *props);
+/* Marks a change that may bear on every node. */
+void graph_touch(struct graph *graph);
 /* A NULL value removes the key, and a NULL key all of the subject's keys. */
 void graph_set_metadata(struct graph *graph, enum store store, uint32_t subject, const char *key,
                         const char *value);

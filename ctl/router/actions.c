@@ -62,6 +62,7 @@ bool plan_within(struct plan *plan, uint64_t since_usec, uint64_t msec)
 
 	if (plan->now_usec >= end)
 		return false;
+	plan->timers++;
 	if (plan->wake_usec == 0 || end < plan->wake_usec)
 		plan->wake_usec = end;
 	return true;

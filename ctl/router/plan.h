@@ -35,6 +35,7 @@ struct plan {
 	size_t count, room;
 	uint64_t now_usec;
 	uint64_t wake_usec; /* when to plan again even if nothing happens; 0 for never */
+	unsigned timers;    /* how many waits that stands for */
 	bool waiting;       /* something is not yet as assigned */
 	bool prompted;
 };

@@ -24,6 +24,32 @@ static void put_unlinks_first(struct plan *plan)
 	plan->room = count;
 }
 
+/* Streams depend on these too, and the graph knows nothing of their changes. */
+static void notice_bindings(struct graph *graph, const struct bindings *bindings)
+{
+	const struct assignments *assignments = bindings->assignments;
+	const uint64_t whole[] = { assignments->generation, assignments->attenuates,
+		                   assignments->apps.revision };
+	uint64_t hash = hash_bytes(HASH_START, whole, sizeof(whole));
+
+	for (const struct binding *b = bindings->list; b < bindings->list + bindings->count; b++) {
+		const uint64_t parts[] = {
+			b->entry->object.serial,
+			b->sink ? b->sink->object.serial : 0,
+			b->sink && (b->sink->volume_changed || b->sink->muted),
+			b->usable,
+			b->smart,
+			b->holding,
+			b->relinking,
+		};
+
+		hash = hash_bytes(hash, parts, sizeof(parts));
+	}
+	if (hash != graph->bindings_fingerprint)
+		graph_touch(graph);
+	graph->bindings_fingerprint = hash;
+}
+
 void plan_make(struct plan *plan, struct graph *graph, const struct assignments *assignments,
                uint64_t now_usec)
 {
@@ -32,6 +58,7 @@ void plan_make(struct plan *plan, struct graph *graph, const struct assignments 
 	*plan = (struct plan){ .now_usec = now_usec };
 	streams_observe(plan, graph);
 	bindings_find(&bindings, plan, graph, assignments);
+	notice_bindings(graph, &bindings);
 	plan_instances(plan, graph, &bindings);
 	plan_streams(plan, graph, &bindings);
 	bindings_free(&bindings);

@@ -16,6 +16,8 @@
 #define LINK_AGE_MSEC 100
 /* How long WirePlumber is given to move a stream by itself. */
 #define MOVE_MSEC 600
+/* The first plan after a change may only bring the record of a stream's ports up to date. */
+#define PLANS_TO_SETTLE 2
 
 /* What is to become of a stream. */
 struct decision {
@@ -24,9 +26,11 @@ struct decision {
 	const char *reason;
 };
 
-static bool is_managed(const struct node *node)
+/* An app that has settled is passed over, so that a change costs the same among any number. */
+static bool needs_planning(const struct node *node)
 {
-	return (node->role == NODE_PLAYBACK || node->role == NODE_CAPTURE) && node->described &&
+	return (node->idle_plans < PLANS_TO_SETTLE || node->group) &&
+	       (node->role == NODE_PLAYBACK || node->role == NODE_CAPTURE) && node->described &&
 	       node_flag(node, PW_KEY_NODE_AUTOCONNECT);
 }
 
@@ -106,7 +110,7 @@ void streams_observe(struct plan *plan, struct graph *graph)
 	struct link *link;
 
 	graph_for_each_node(stream, graph) {
-		if (!is_managed(stream))
+		if (!needs_planning(stream))
 			continue;
 		/* The next session manager links every stream anew. */
 		if (!graph->stores[STORE_DEFAULT]) {
@@ -379,12 +383,16 @@ void plan_streams(struct plan *plan, struct graph *graph, const struct bindings 
 	struct node *stream;
 
 	graph_for_each_node(stream, graph) {
-		if (!is_managed(stream))
+		size_t work = plan->count + plan->timers;
+
+		if (!needs_planning(stream))
 			continue;
 		plan_stream(plan, stream, bindings);
-		if (stream->role != NODE_PLAYBACK)
-			continue;
-		quirk_follow_default(plan, stream);
-		quirk_retry_unlinked(plan, stream);
+		if (stream->role == NODE_PLAYBACK) {
+			quirk_follow_default(plan, stream);
+			quirk_retry_unlinked(plan, stream);
+		}
+		stream->idle_plans =
+			plan->count + plan->timers == work ? stream->idle_plans + 1 : 0;
 	}
 }

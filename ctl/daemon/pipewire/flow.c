@@ -17,22 +17,57 @@ static bool is_app(const struct node *node)
 	return node->role == NODE_PLAYBACK && node->described && !node->group;
 }
 
+/* With `rules`, an app that is meant to go around Velour doesn't count. */
+static bool is_fed_by_app(const struct node *node, const struct app_rules *rules)
+{
+	const struct link *link;
+
+	node_for_each_link(link, node, SPA_DIRECTION_INPUT) {
+		const struct node *source = link->node[SPA_DIRECTION_OUTPUT];
+
+		if (source->state == PW_NODE_STATE_RUNNING && is_app(source) &&
+		    !(rules && stream_bypass_reason(source, rules)))
+			return true;
+	}
+	return false;
+}
+
 struct tally {
 	struct view *view;
-	bool bypasses; /* the app is meant to go around Velour */
+	const struct app_rules *rules;
+	const struct node *from;
 };
 
-static void count_trace(void *data, const struct trace *trace)
+static void find_playing(void *data, const struct trace *trace)
 {
 	const struct tally *tally = data;
 	struct device_view *device = view_find(tally->view, trace->device->name);
 
-	if (!device || device->flow < FLOW_AROUND)
-		return;
-	if (trace->velour)
+	if (device && device->flow >= FLOW_AROUND && trace->velour &&
+	    is_fed_by_app(tally->from, NULL))
 		device->flow = FLOW_PLAYING;
-	else if (device->flow == FLOW_IDLE && !tally->bypasses)
+}
+
+static void find_around(void *data, const struct trace *trace)
+{
+	const struct tally *tally = data;
+	struct device_view *device = view_find(tally->view, trace->device->name);
+
+	if (device && device->flow == FLOW_IDLE && is_fed_by_app(tally->from, tally->rules))
 		device->flow = FLOW_AROUND;
+}
+
+/* It starts from what apps play into, since there may be hundreds of apps. */
+static void trace_inputs(const struct graph *graph, struct tally tally,
+                         void (*visit)(void *data, const struct trace *trace))
+{
+	struct node *node;
+
+	graph_for_each_node(node, graph) {
+		tally.from = node;
+		if (!spa_list_is_empty(&node->links[SPA_DIRECTION_INPUT]))
+			graph_trace(node, visit, &tally);
+	}
 }
 
 static const char *find_effects_program(const struct graph *graph)
@@ -48,14 +83,10 @@ static const char *find_effects_program(const struct graph *graph)
 void flow_complete(struct view *view, const struct graph *graph, const struct app_rules *rules)
 {
 	const char *program = find_effects_program(graph);
-	struct node *node;
+	struct tally tally = { .view = view, .rules = rules };
 
-	graph_for_each_node(node, graph)
-		if (node->state == PW_NODE_STATE_RUNNING && is_app(node))
-			graph_trace(
-				node, count_trace,
-				&(struct tally){ view, stream_bypass_reason(node, rules) != NULL });
-
+	trace_inputs(graph, tally, find_playing);
+	trace_inputs(graph, tally, find_around);
 	for (struct device_view *device = view->devices; device < view->devices + view->count;
 	     device++) {
 		if (!program || !device->is_default || device->flow < FLOW_AROUND)

@@ -128,25 +128,34 @@ static void carry_out(struct desktop *desktop, const struct action *action)
 		                   action->value);
 }
 
+static size_t plan_once(struct desktop *desktop)
+{
+	struct plan plan;
+
+	plan_make(&plan, &desktop->graph, &desktop->assignments, desktop->now_usec);
+
+	size_t count = plan.count;
+
+	for (size_t i = 0; i < count; i++)
+		carry_out(desktop, &plan.actions[i]);
+	plan_free(&plan);
+	return count;
+}
+
 size_t route(struct desktop *desktop)
 {
-	size_t total = 0;
+	size_t total = 0, count;
 
-	for (int round = 0; round < MAX_ROUNDS; round++) {
-		struct plan plan;
-
-		plan_make(&plan, &desktop->graph, &desktop->assignments, desktop->now_usec);
-
-		size_t count = plan.count;
-
-		for (size_t i = 0; i < count; i++)
-			carry_out(desktop, &plan.actions[i]);
-		plan_free(&plan);
-		if (count == 0)
-			return total;
+	for (int round = 0; (count = plan_once(desktop)) > 0; round++) {
+		if (round == MAX_ROUNDS)
+			abort(); /* the policy undoes its own work */
 		total += count;
 	}
-	abort(); /* the policy undoes its own work */
+	graph_touch(&desktop->graph);
+	for (int round = 0; round < MAX_ROUNDS; round++)
+		if (plan_once(desktop) > 0)
+			abort(); /* the policy passed over a stream that had work */
+	return total;
 }
 
 void wait_msec(struct desktop *desktop, uint64_t msec)

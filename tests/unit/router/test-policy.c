@@ -232,6 +232,41 @@ static void no_hand_link_doubles_the_link_that_follows_such_a_pick(void **state)
 	assert_string_equal(links_from(app), THROUGH);
 }
 
+static void a_settled_app_follows_each_change_that_bears_on_it(void **state)
+{
+	(void)state;
+	struct node *sink = add_instance(&desktop, speakers, STEREO);
+	struct node *app = play(speakers, "node.name=app"), *other = play(speakers, "");
+
+	app_rules_set(&desktop.assignments.apps, "app", true);
+	route(&desktop);
+	assert_string_equal(links_from(app), AROUND);
+	node_describe(other,
+	              &SPA_DICT_INIT(&SPA_DICT_ITEM_INIT(PW_KEY_MEDIA_ROLE, "Communication"), 1));
+	route(&desktop);
+	assert_string_equal(links_from(other), AROUND);
+	app_rules_set(&desktop.assignments.apps, "app", false);
+	route(&desktop);
+	assert_string_equal(links_from(app), THROUGH);
+	graph_remove(&desktop.graph, node_port_at(sink, SPA_DIRECTION_INPUT, 1)->object.id);
+	graph_remove(&desktop.graph, filter_member(sink, NODE_PLAYBACK)->object.id);
+	route(&desktop);
+	assert_string_equal(links_from(app), AROUND);
+}
+
+static void a_new_app_leaves_the_others_settled(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+
+	const struct node *first = play(speakers, "");
+	unsigned before = first->idle_plans;
+
+	session_links(&desktop, add_stream(&desktop, NODE_PLAYBACK, STEREO, ""), speakers);
+	assert_int_not_equal(before, 0);
+	assert_int_equal(first->idle_plans, before);
+}
+
 #define PLAIN(test) cmocka_unit_test_setup_teardown(test, start_plain, stop)
 #define SMART(test) cmocka_unit_test_setup_teardown(test, start_smart, stop)
 
@@ -248,6 +283,8 @@ int main(void)
 		PLAIN(a_combined_output_reaches_the_device_once),
 		PLAIN(channels_with_other_names_go_by_their_order),
 		PLAIN(no_hand_link_doubles_the_link_that_follows_such_a_pick),
+		PLAIN(a_settled_app_follows_each_change_that_bears_on_it),
+		PLAIN(a_new_app_leaves_the_others_settled),
 		SMART(a_smart_instance_is_enabled_and_left_to_the_session),
 		SMART(the_old_instance_stays_enabled_until_the_new_one_can_be),
 		SMART(a_call_is_taken_around_a_smart_instance),
