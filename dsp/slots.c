@@ -119,12 +119,14 @@ void slots_mark_rows(struct slots *slots, const float *before, const float *afte
 	for (struct slot *slot = slots->slot; slot < slots->slot + slots->count; slot++)
 		for (size_t id = first_row[slot->stage]; id < first_row[slot->stage + 1]; id++)
 			slot->changed |= before[id] != after[id];
+	slots->any_changed = true;
 }
 
 void slots_mark_asset(struct slots *slots, enum velour_asset_id id)
 {
 	for (struct slot *slot = slots->slot; slot < slots->slot + slots->count; slot++)
 		slot->changed |= slot->stage == owner_of(id);
+	slots->any_changed = true;
 }
 
 static void clear_slot(struct slot *slot, enum depth depth)
@@ -138,14 +140,21 @@ void slots_clear(struct slots *slots, enum depth depth)
 {
 	for (struct slot *slot = slots->slot; slot < slots->slot + slots->count; slot++)
 		clear_slot(slot, depth);
+	slots->any_changed = true;
 }
 
 void slots_advance(struct slots *slots, struct tick *tick)
 {
 	bool action_moved = tick->action != slots->action;
+	bool visits_all = slots->any_changed || action_moved;
+	size_t count = visits_all ? slots->count : slots->n_active;
+	uint32_t n_active = 0;
 
 	slots->action = tick->action;
-	for (struct slot *slot = slots->slot; slot < slots->slot + slots->count; slot++) {
+	slots->any_changed = false;
+	for (size_t i = 0; i < count; i++) {
+		struct slot *slot = visits_all ? &slots->slot[i] : slots->active[i];
+
 		if (slot->faulty)
 			clear_slot(slot, CLEAR_ALL);
 		if (!slot->active && !slot->changed && !action_moved)
@@ -153,7 +162,10 @@ void slots_advance(struct slots *slots, struct tick *tick)
 		tick->changed = slot->changed;
 		slot->changed = false;
 		slot->active = types[slot->stage]->advance(slot->state, tick);
+		if (slot->active)
+			slots->active[n_active++] = slot;
 	}
+	slots->n_active = n_active;
 }
 
 /* A sum keeps NaN and infinity, and takes one instruction for each vector. */
@@ -172,9 +184,6 @@ INLINE bool is_finite(const float *samples, size_t channels)
 INLINE void render_slot(const struct slot *slot, const struct tick *tick, const struct stereo *side,
                         struct frames *audio)
 {
-	if (!slot->active)
-		return;
-
 	struct bus bus = { audio->ch + slot->first_lane, slot->channels, side };
 
 	types[slot->stage]->render(slot->state, tick, &bus);
@@ -186,7 +195,9 @@ static void render_with_checks(struct slots *slots, const struct tick *tick,
                                struct frames *out)
 {
 	memcpy(out->ch, in->ch, slots->channels * sizeof(out->ch[0]));
-	for (struct slot *slot = slots->slot; slot < slots->slot + slots->count - 1; slot++) {
+	for (size_t i = 0; i + 1 < slots->n_active; i++) {
+		struct slot *slot = slots->active[i];
+
 		render_slot(slot, tick, side, out);
 		if (is_finite((const float *)(out->ch + slot->first_lane), slot->channels))
 			continue;
@@ -200,13 +211,13 @@ static void render_with_checks(struct slots *slots, const struct tick *tick,
 void slots_render(struct slots *slots, const struct tick *tick, const struct frames *in,
                   const struct stereo *side, struct frames *out)
 {
-	const struct slot *limiter = slots->slot + slots->count - 1;
+	size_t limiter = slots->n_active - 1;
 
-	for (const struct slot *slot = slots->slot; slot < limiter; slot++)
-		render_slot(slot, tick, side, out);
+	for (size_t i = 0; i < limiter; i++)
+		render_slot(slots->active[i], tick, side, out);
 	if (!is_finite((const float *)out->ch, slots->channels))
 		render_with_checks(slots, tick, in, side, out);
-	render_slot(limiter, tick, side, out);
+	render_slot(slots->active[limiter], tick, side, out);
 }
 
 bool slots_have_tail(const struct slots *slots)

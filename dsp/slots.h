@@ -27,6 +27,10 @@ struct slot {
 struct slots {
 	struct slot slot[N_STAGES * VELOUR_MAX_CHANNELS];
 	uint32_t count, channels;
+	/* Those that are active, in order. Most stages are off, and a tick never visits them. */
+	struct slot *active[N_STAGES * VELOUR_MAX_CHANNELS];
+	uint32_t n_active;
+	bool any_changed;
 	float action; /* at the last advance */
 	uint32_t n_faults;
 };

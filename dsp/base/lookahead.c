@@ -122,7 +122,7 @@ static void smooth(struct lookahead *self, uint32_t frame, const float *reductio
 	self->next = (struct box_sums){ first[LANES - 1], second[LANES - 1] };
 }
 
-bool lookahead_render(struct lookahead *self, uint32_t frame, const float *need,
+bool lookahead_render(struct lookahead *self, uint32_t frame, const float *need, bool needs_instant,
                       struct lookahead_gain *gain)
 {
 	float *reduction = delay_open(&self->history, frame);
@@ -134,11 +134,10 @@ bool lookahead_render(struct lookahead *self, uint32_t frame, const float *need,
 		return false;
 	}
 
-	float scale = 1 / self->steps;
-
 	hold_within_tick(self, need, reduction);
-	for_each_vec(i)
-		store(gain->instant + i, 1 - load(reduction + i) * scale);
+	if (needs_instant)
+		for_each_vec(i)
+			store(gain->instant + i, 1 - load(reduction + i) * (1 / self->steps));
 	smooth(self, frame, reduction, gain->smooth);
 	return true;
 }

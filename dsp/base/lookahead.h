@@ -39,7 +39,7 @@ void lookahead_advance(struct lookahead *self) PER_ISA(lookahead_advance);
  * `need` is 1 minus the highest gain that each sample allows, or NULL when all allow 1. Returns
  * false, with `gain` unset, when both gains are exactly 1.
  */
-bool lookahead_render(struct lookahead *self, uint32_t frame, const float *need,
+bool lookahead_render(struct lookahead *self, uint32_t frame, const float *need, bool needs_instant,
                       struct lookahead_gain *gain) PER_ISA(lookahead_render);
 
 /* The reduction in force, from 0 to 1. */

@@ -50,6 +50,7 @@ INLINE void curve_scale(struct curve curve, const float *in, float *out)
 		for_each_vec(i)
 			store(out + i, load(in + i) * curve_at(curve, i));
 	} else {
+		UNROLL
 		for_each_vec(i)
 			store(out + i, load(in + i) * curve.start);
 	}

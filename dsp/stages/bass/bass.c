@@ -309,7 +309,8 @@ static bool render_boost(struct bass *bass, const struct tick *tick, const struc
 			store(need + i, vmax(load(need + i),
 			                     excess_share(load(dry + i), load(added + i), limit)));
 	}
-	return lookahead_render(&bass->headroom, tick->frame, need, gain);
+	return lookahead_render(&bass->headroom, tick->frame, need,
+	                        !ramp_rests_at(&tick->lookahead, 1), gain);
 }
 
 /* A channel's dry and added part, `lag` frames late. A NULL `gain` is 1. */

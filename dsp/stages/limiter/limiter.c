@@ -103,8 +103,9 @@ static bool find_need(const struct limiter *limiter, const struct tick *tick,
 	}
 	if (!found)
 		return false;
+	UNROLL
 	for_each_vec(i) {
-		vec limit = curve_at(ceiling, i);
+		vec limit = curve_moves(&ceiling) ? curve_at(ceiling, i) : splat(ceiling.start);
 
 		store(need + i, 1 - limit / vmax(load(peak + i), limit));
 	}
@@ -138,13 +139,14 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 	for (size_t c = 0; c < channels; c++)
 		now[c] = delay_write(&limiter->audio[c], frame, bus->ch[c]);
 
+	bool is_early = !ramp_rests_at(&tick->lookahead, 1);
 	bool near = find_need(limiter, tick, now, need);
-	bool reduced = lookahead_render(&limiter->gain, frame, near ? need : NULL, &gain);
+	bool reduced = lookahead_render(&limiter->gain, frame, near ? need : NULL, is_early, &gain);
 
 	for (size_t c = 0; c < channels; c++) {
 		apply(delay_tap(&limiter->audio[c], frame, lag), reduced ? gain.smooth : NULL,
 		      ceiling, bus->ch[c]);
-		if (!ramp_rests_at(&tick->lookahead, 1)) {
+		if (is_early) {
 			apply(now[c], reduced ? gain.instant : NULL, ceiling, early);
 			curve_crossfade(tick->lookahead.curve, early, bus->ch[c]);
 		}
