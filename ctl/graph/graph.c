@@ -88,12 +88,23 @@ static void set_membership(struct spa_list *list, struct spa_list *member, bool 
 	}
 }
 
+static void touch(struct node *node)
+{
+	node->idle_plans = 0;
+	set_membership(&node->object.graph->touched, &node->in_touched, true);
+}
+
+void node_settle(struct node *node)
+{
+	set_membership(&node->object.graph->touched, &node->in_touched, false);
+}
+
 void graph_touch(struct graph *graph)
 {
 	struct node *node;
 
 	graph_for_each_node(node, graph)
-		node->idle_plans = 0;
+		touch(node);
 }
 
 /* What happens to an app's stream bears on no other stream. */
@@ -104,14 +115,20 @@ static bool is_app_stream(const struct node *node)
 
 static void touch_node(struct node *node)
 {
-	node->idle_plans = 0;
+	touch(node);
 	if (!is_app_stream(node))
 		graph_touch(node->object.graph);
 }
 
+/* After a link has been put on its nodes' lists, or taken off them. */
 static void touch_link(const struct link *link)
 {
-	link->node[0]->idle_plans = link->node[1]->idle_plans = 0;
+	struct node *input = link->node[SPA_DIRECTION_INPUT];
+
+	set_membership(&link->object.graph->fed, &input->in_fed,
+	               !spa_list_is_empty(&input->links[SPA_DIRECTION_INPUT]));
+	touch(link->node[0]);
+	touch(link->node[1]);
 	if (!is_app_stream(link->node[0]) && !is_app_stream(link->node[1]))
 		graph_touch(link->object.graph);
 }
@@ -146,6 +163,8 @@ static struct object *add_node(struct graph *graph, uint32_t id, const struct sp
 	}
 	spa_list_init(&node->in_sinks);
 	spa_list_init(&node->in_grouped);
+	spa_list_init(&node->in_fed);
+	spa_list_init(&node->in_touched);
 	spa_list_append(&graph->nodes, &node->in_graph);
 	classify(node);
 	return &node->object;
@@ -243,9 +262,9 @@ static void free_object(struct object *object)
 
 static void remove_link(struct link *link)
 {
-	touch_link(link);
 	for (int side = 0; side < 2; side++)
 		spa_list_remove(&link->in_node[side]);
+	touch_link(link);
 	free_object(&link->object);
 }
 
@@ -279,6 +298,7 @@ static void remove_node(struct node *node)
 	spa_list_remove(&node->in_graph);
 	spa_list_remove(&node->in_sinks);
 	spa_list_remove(&node->in_grouped);
+	spa_list_remove(&node->in_touched);
 	free(node->controls);
 	free_object(&node->object);
 }
@@ -330,6 +350,8 @@ void graph_init(struct graph *graph)
 	spa_list_init(&graph->nodes);
 	spa_list_init(&graph->sinks);
 	spa_list_init(&graph->grouped);
+	spa_list_init(&graph->fed);
+	spa_list_init(&graph->touched);
 }
 
 void graph_clear(struct graph *graph)

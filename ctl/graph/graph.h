@@ -77,6 +77,7 @@ struct session_target {
 	uint64_t link;            /* the serial of the newest link seen */
 	struct channel_map ports; /* of that sink; none if they were not seen */
 	bool detached;            /* those links are gone, so the stream's links are up to us */
+	uint64_t recorded;        /* at the last plan, `sink` if it was detached, or else 0 */
 	uint64_t awaited_since_usec;
 	const char *logged_reason; /* of the last decision, with its target's serial */
 	uint64_t logged_target;
@@ -84,7 +85,7 @@ struct session_target {
 
 struct node {
 	struct object object;
-	struct spa_list in_graph, in_sinks, in_grouped;
+	struct spa_list in_graph, in_sinks, in_grouped, in_fed, in_touched;
 	bool described; /* all of its properties have arrived */
 	enum node_role role;
 	const char *name;  /* never NULL */
@@ -94,9 +95,6 @@ struct node {
 	struct spa_list links[2];
 	struct pw_properties *metadata[N_STORES];
 	uint64_t visit; /* for walks along links */
-	/* The router counts its plans that had no work for it. A change that bears on it resets
-	 * this. */
-	unsigned idle_plans;
 
 	bool takes_encoded; /* a sink that offers passthrough */
 	bool volume_known, volume_changed, muted;
@@ -116,6 +114,7 @@ struct node {
 	uint64_t cpu_nsec, progress_usec;
 	uint64_t unlinked_since_usec;
 	unsigned prompts;
+	unsigned idle_plans; /* since it was last touched */
 };
 
 struct port {
@@ -155,6 +154,8 @@ struct card {
 struct graph {
 	struct pw_array objects; /* pointers, by id */
 	struct spa_list nodes, sinks, grouped;
+	struct spa_list fed;     /* nodes that something is linked into */
+	struct spa_list touched; /* nodes that a change may bear on, until node_settle() */
 	struct object *stores[N_STORES];
 	struct pw_properties *metadata[N_STORES]; /* of the core */
 	uint32_t cookie;                          /* differs for each run of the server */
@@ -167,6 +168,9 @@ struct graph {
 #define graph_for_each_node(node, graph) spa_list_for_each(node, &(graph)->nodes, in_graph)
 #define graph_for_each_sink(sink, graph) spa_list_for_each(sink, &(graph)->sinks, in_sinks)
 #define graph_for_each_grouped(node, graph) spa_list_for_each(node, &(graph)->grouped, in_grouped)
+#define graph_for_each_fed(node, graph) spa_list_for_each(node, &(graph)->fed, in_fed)
+#define graph_for_each_touched(node, next, graph)                                                  \
+	spa_list_for_each_safe(node, next, &(graph)->touched, in_touched)
 #define node_for_each_port(port, node, side) spa_list_for_each(port, &(node)->ports[side], in_node)
 #define node_for_each_link(link, node, side)                                                       \
 	spa_list_for_each(link, &(node)->links[side], in_node[side])
@@ -182,6 +186,7 @@ void graph_remove(struct graph *graph, uint32_t id);
 void node_describe(struct node *node, const struct spa_dict *props);
 /* Marks a change that may bear on every node. */
 void graph_touch(struct graph *graph);
+void node_settle(struct node *node);
 /* A NULL value removes the key, and a NULL key all of the subject's keys. */
 void graph_set_metadata(struct graph *graph, enum store store, uint32_t subject, const char *key,
                         const char *value);

@@ -37,7 +37,8 @@ struct router {
 	bool assigned; /* there is a file of assignments */
 	bool started;
 	struct timer wake, backoff, watchdog;
-	uint64_t last_plan, saved_targets, done;
+	uint64_t last_plan, done;
+	bool has_unsaved_targets;
 	unsigned repeats;
 };
 
@@ -116,8 +117,11 @@ static void route(struct router *router)
 		if (!router->assigned && !has_hand_links(graph))
 			sd_event_exit(router->loop, 0);
 	}
-	if (!sent)
-		targets_save(graph, &router->saved_targets);
+	router->has_unsaved_targets |= plan.retargeted;
+	if (!sent && router->has_unsaved_targets) {
+		targets_save(graph);
+		router->has_unsaved_targets = false;
+	}
 	plan_free(&plan);
 }
 

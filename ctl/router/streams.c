@@ -26,11 +26,9 @@ struct decision {
 	const char *reason;
 };
 
-/* An app that has settled is passed over, so that a change costs the same among any number. */
-static bool needs_planning(const struct node *node)
+static bool is_managed(const struct node *node)
 {
-	return (node->idle_plans < PLANS_TO_SETTLE || node->group) &&
-	       (node->role == NODE_PLAYBACK || node->role == NODE_CAPTURE) && node->described &&
+	return (node->role == NODE_PLAYBACK || node->role == NODE_CAPTURE) && node->described &&
 	       node_flag(node, PW_KEY_NODE_AUTOCONNECT);
 }
 
@@ -106,11 +104,11 @@ static void adopt_hand_links(struct node *stream)
 
 void streams_observe(struct plan *plan, struct graph *graph)
 {
-	struct node *stream;
+	struct node *stream, *next;
 	struct link *link;
 
-	graph_for_each_node(stream, graph) {
-		if (!needs_planning(stream))
+	graph_for_each_touched(stream, next, graph) {
+		if (!is_managed(stream))
 			continue;
 		/* The next session manager links every stream anew. */
 		if (!graph->stores[STORE_DEFAULT]) {
@@ -376,23 +374,30 @@ static void plan_stream(struct plan *plan, struct node *stream, const struct bin
 	else if (cut_links(plan, stream, &decision, bindings) && session->detached &&
 	         decision.target)
 		make_links(plan, stream, &decision);
+
+	uint64_t record = session->detached ? session->sink : 0;
+
+	plan->retargeted |= record != session->recorded;
+	session->recorded = record;
 }
 
+/* An app that has settled is passed over, so that a change costs the same among any number. */
 void plan_streams(struct plan *plan, struct graph *graph, const struct bindings *bindings)
 {
-	struct node *stream;
+	struct node *stream, *next;
 
-	graph_for_each_node(stream, graph) {
+	graph_for_each_touched(stream, next, graph) {
 		size_t work = plan->count + plan->timers;
 
-		if (!needs_planning(stream))
-			continue;
-		plan_stream(plan, stream, bindings);
-		if (stream->role == NODE_PLAYBACK) {
+		if (is_managed(stream))
+			plan_stream(plan, stream, bindings);
+		if (is_managed(stream) && stream->role == NODE_PLAYBACK) {
 			quirk_follow_default(plan, stream);
 			quirk_retry_unlinked(plan, stream);
 		}
-		stream->idle_plans =
-			plan->count + plan->timers == work ? stream->idle_plans + 1 : 0;
+		if (plan->count + plan->timers > work)
+			stream->idle_plans = 0;
+		else if (!stream->group && ++stream->idle_plans == PLANS_TO_SETTLE)
+			node_settle(stream);
 	}
 }

@@ -17,30 +17,10 @@ static struct path key_of(const struct node *stream)
 	               (unsigned long long)stream->object.serial);
 }
 
-static uint64_t fingerprint_of(const struct graph *graph)
+void targets_save(const struct graph *graph)
 {
 	const struct node *stream;
-	uint64_t hash = HASH_START;
-
-	graph_for_each_node(stream, graph) {
-		const uint64_t pair[] = { stream->object.serial, stream->session.sink };
-
-		if (stream->session.detached)
-			hash = hash_bytes(hash, pair, sizeof(pair));
-	}
-	return hash;
-}
-
-void targets_save(const struct graph *graph, uint64_t *fingerprint)
-{
-	const struct node *stream;
-	uint64_t hash = fingerprint_of(graph);
 	struct fault fault;
-
-	if (hash == *fingerprint)
-		return;
-	*fingerprint = hash;
-
 	json_object *root = must(json_object_new_object());
 
 	graph_for_each_node(stream, graph) {

@@ -7,6 +7,5 @@
 
 #include "ctl/graph/graph.h"
 
-/* Writes only if the record differs from the one that `fingerprint` stands for. */
-void targets_save(const struct graph *graph, uint64_t *fingerprint);
+void targets_save(const struct graph *graph);
 void targets_load(struct graph *graph);

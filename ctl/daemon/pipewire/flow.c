@@ -63,10 +63,9 @@ static void trace_inputs(const struct graph *graph, struct tally tally,
 {
 	struct node *node;
 
-	graph_for_each_node(node, graph) {
+	graph_for_each_fed(node, graph) {
 		tally.from = node;
-		if (!spa_list_is_empty(&node->links[SPA_DIRECTION_INPUT]))
-			graph_trace(node, visit, &tally);
+		graph_trace(node, visit, &tally);
 	}
 }
 

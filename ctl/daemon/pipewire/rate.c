@@ -5,7 +5,6 @@
 
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
-#include "ctl/graph/topology.h"
 
 /*
  * PipeWire 1.4 doesn't renew every device's format when the graph changes its rate. The graph takes
@@ -16,14 +15,15 @@ static uint32_t requested_rate(const struct node *sink)
 	const struct graph *graph = sink->object.graph;
 	const char *allowed =
 		or_else(graph_metadata(graph, STORE_SETTINGS, "clock.allowed-rates"), "");
-	const struct node *stream;
+	const struct link *link;
 	uint32_t rate;
 
-	graph_for_each_node(stream, graph) {
+	node_for_each_link(link, sink, SPA_DIRECTION_INPUT) {
+		const struct node *stream = link->node[SPA_DIRECTION_OUTPUT];
 		const char *wish = node_get(stream, PW_KEY_NODE_RATE);
 
 		if (stream->state == PW_NODE_STATE_RUNNING && wish && strncmp(wish, "1/", 2) == 0 &&
-		    stream_sink(stream) == sink && spa_atou32(wish + 2, &rate, 10))
+		    spa_atou32(wish + 2, &rate, 10))
 			return strstr(allowed, path_of(" %u", rate).text) ? rate : 0;
 	}
 	return 0;

@@ -75,12 +75,11 @@ void router_notice(struct router *router, struct object *object)
 /* One that can't take the lock ends at once, since its predecessor is only just going. */
 static void keep_running(struct router *router)
 {
-	struct path program = router_path();
 	pid_t pid = pid_of(find_client(router));
 
 	if (pid != 0) {
 		child_release(&router->starting);
-		if (pid != router->checked_pid && !process_runs_file(pid, program.text))
+		if (pid != router->checked_pid && !process_runs_file(pid, router_path().text))
 			process_kill(pid);
 		router->checked_pid = pid;
 		return;
@@ -93,6 +92,9 @@ static void keep_running(struct router *router)
 	}
 	if (router->starting.pid || timer_running(&router->pause))
 		return;
+
+	struct path program = router_path();
+
 	router->failure.text[0] = '\0';
 	if (child_start(&router->starting, (char *[]){ program.text, NULL }, -1, &router->failure) <
 	    0)

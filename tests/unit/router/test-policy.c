@@ -260,11 +260,9 @@ static void a_new_app_leaves_the_others_settled(void **state)
 	add_instance(&desktop, speakers, STEREO);
 
 	const struct node *first = play(speakers, "");
-	unsigned before = first->idle_plans;
 
 	session_links(&desktop, add_stream(&desktop, NODE_PLAYBACK, STEREO, ""), speakers);
-	assert_int_not_equal(before, 0);
-	assert_int_equal(first->idle_plans, before);
+	assert_true(spa_list_is_empty(&first->in_touched));
 }
 
 #define PLAIN(test) cmocka_unit_test_setup_teardown(test, start_plain, stop)
