@@ -96,6 +96,7 @@ struct spa_pod *glue_build_props(const struct runner *runner, struct spa_pod_bui
 	props_add_values(&writer, CONTROL_PREFIX, used);
 	props_add_files(&writer, &runner->main.files);
 	props_add_text(&writer, PROP_PROBLEM, glue_problem(runner));
+	props_add_float(&writer, PROP_RATE, (float)runner->main.rate);
 	return props_end(&writer);
 }
 

@@ -18,6 +18,8 @@
 #define PROPS_BYTES PROPS_BYTES_FOR(sizeof(CONTROL_PREFIX))
 /* Why the native node plays without a file that it was given, or "". */
 #define PROP_PROBLEM CONTROL_PREFIX "problem"
+/* The rate that the native node is tuned for. */
+#define PROP_RATE CONTROL_PREFIX "rate"
 
 /* One name with its value. The pointers are into the pod. */
 struct prop {

@@ -68,6 +68,7 @@ struct controls {
 	char prefix[PREFIX_BYTES]; /* "velour:", or what the config calls the plugin */
 	struct sound sound;
 	struct fault problem; /* why it plays without one of its files; or empty */
+	uint32_t rate;        /* that it is tuned for; 0 if it doesn't say */
 };
 
 /* Where the session manager has last linked a stream. The router keeps this up to date. */

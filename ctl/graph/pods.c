@@ -9,6 +9,7 @@
 #include <spa/pod/parser.h>
 
 #include "ctl/common/util.h"
+#include "dsp/engine.h"
 #include "settings/value.h"
 #include "spa-plugin/props.h"
 
@@ -62,14 +63,15 @@ static bool find_prefix(const struct spa_pod *props, char prefix[PREFIX_BYTES])
 	return false;
 }
 
-static const char *find_problem(const struct spa_pod *props)
+/* All zeros if there is none. */
+static struct prop find_prop(const struct spa_pod *props, const char *name)
 {
 	struct props_reader reader = props_open(props);
 
 	for (struct prop prop; props_next(&reader, &prop);)
-		if (same(prop.name, PROP_PROBLEM))
-			return prop.text;
-	return NULL;
+		if (same(prop.name, name))
+			return prop;
+	return (struct prop){ 0 };
 }
 
 void pod_read_controls(const struct spa_pod *props, struct node *node)
@@ -82,10 +84,12 @@ void pod_read_controls(const struct spa_pod *props, struct node *node)
 		node->controls = must(calloc(1, sizeof(*node->controls)));
 
 	float *values = node->controls->sound.values;
-	const char *problem = find_problem(props);
+	const char *problem = find_prop(props, PROP_PROBLEM).text;
+	float rate = find_prop(props, PROP_RATE).number;
 
 	COPY_TEXT(node->controls->prefix, prefix);
 	COPY_TEXT(node->controls->problem.text, problem);
+	node->controls->rate = rate > 0 && rate <= VELOUR_MAX_RATE ? (uint32_t)rate : 0;
 	/*
 	 * The node that reports a problem is also the one that leaves out the rows that are not in
 	 * use.

@@ -113,10 +113,12 @@ static bool is_holding(struct plan *plan, const struct binding *binding,
                        const struct assignments *assignments, bool declined)
 {
 	uint64_t *since = &binding->device->uncovered_since_usec;
+	bool is_passthrough = binding->device->takes_encoded &&
+	                      node_count_ports(binding->device, SPA_DIRECTION_INPUT) == 0;
 
 	if (!assignments->up || declined)
 		*since = LONG_AGO_USEC;
-	else if (binding->usable)
+	else if (binding->usable || is_passthrough)
 		*since = 0;
 	else if (*since == 0)
 		*since = plan->now_usec;

@@ -36,9 +36,10 @@ static void params_init(struct params *params)
 	params->count = 0;
 }
 
-static void add_props(struct params *params, const struct runner *runner)
+static void add_props(struct params *params, struct streams *streams)
 {
-	params->pods[params->count++] = glue_build_props(runner, &params->builder);
+	streams->rate = streams->runner->main.rate;
+	params->pods[params->count++] = glue_build_props(streams->runner, &params->builder);
 }
 
 /* Each stream tells of what lies beyond the other, plus our delay. */
@@ -68,7 +69,7 @@ static void show_props(struct streams *streams)
 	struct params params;
 
 	params_init(&params);
-	add_props(&params, streams->runner);
+	add_props(&params, streams);
 	pw_stream_update_params(streams->stream[SINK], params.pods, params.count);
 }
 
@@ -84,10 +85,12 @@ static void show_latency(struct streams *streams, enum spa_direction side)
 	pw_stream_update_params(streams->stream[side], params.pods, params.count);
 }
 
-static void update_latency(struct streams *streams)
+static void show_timing(struct streams *streams)
 {
 	uint16_t latency = (uint16_t)runner_latency(streams->runner);
 
+	if (streams->rate != streams->runner->main.rate)
+		show_props(streams);
 	if (latency == streams->latency)
 		return;
 	streams->latency = latency;
@@ -139,7 +142,7 @@ static void on_timer(void *data, uint64_t expirations SPA_UNUSED)
 
 	if (res < 0)
 		pw_log_error("velour: cannot follow the rate: %s", spa_strerror(res));
-	update_latency(streams);
+	show_timing(streams);
 	hold_sink(streams, sounding);
 	if (!sounding)
 		poll_quickly(streams);
@@ -151,7 +154,7 @@ static void on_timer(void *data, uint64_t expirations SPA_UNUSED)
 static void follow_runner(struct streams *streams)
 {
 	poll_quickly(streams);
-	update_latency(streams);
+	show_timing(streams);
 	hold_sink(streams, streams->runner->main.started);
 }
 
@@ -164,7 +167,7 @@ static void on_sink_param(void *data, uint32_t id, const struct spa_pod *param)
 	if (id != SPA_PARAM_Props || !param || !glue_set_props(streams->runner, param))
 		return;
 	show_props(streams);
-	update_latency(streams);
+	show_timing(streams);
 	poll_quickly(streams);
 }
 
@@ -313,7 +316,7 @@ static int connect_stream(struct streams *streams, const struct args *args, enum
 		for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
 			if (!(velour_params[id].flags & VELOUR_SPARSE))
 				params.pods[params.count++] = props_build_info(&params.builder, id);
-		add_props(&params, streams->runner);
+		add_props(&params, streams);
 	}
 	return pw_stream_connect(streams->stream[side], side, PW_ID_ANY,
 	                         (enum pw_stream_flags)flags, params.pods, params.count);

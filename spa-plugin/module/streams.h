@@ -20,6 +20,7 @@ struct streams {
 	_Atomic(struct spa_io_position *) position;
 	/* In frames, as last shown. Narrow, since SPA versions differ in its signedness. */
 	uint16_t latency;
+	uint32_t rate; /* as last shown */
 
 	/* By direction: the sink, then the output. */
 	struct pw_stream *stream[2];

@@ -106,7 +106,7 @@ static void describe_velour(const struct pipewire *self, const struct node *devi
 
 	if (instance) {
 		view->problem = instance->problem;
-		view->flow = instance->aside ? FLOW_ASIDE : FLOW_STOPPED;
+		view->flow = instance->aside || instance->awaits_pcm ? FLOW_ASIDE : FLOW_STOPPED;
 	} else if (!sink && self->up && find_foreign(&self->registry.graph)) {
 		fault_set(&view->problem, 0,
 		          "the Velour from your own config plays to another device");

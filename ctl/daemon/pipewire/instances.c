@@ -219,6 +219,18 @@ static void step_aside(struct instance *instance, const struct fault *reason)
 	instance->sink = instance->spec = 0;
 }
 
+/* A device keeps that set-up after the stream has ended. */
+static void follow_passthrough(struct instance *instance, bool is_on)
+{
+	if (instance->awaits_pcm)
+		instance->problem.text[0] = '\0';
+	instance->awaits_pcm = is_on && instance->spec == 0;
+	if (instance->awaits_pcm)
+		fault_set(&instance->problem, 0,
+		          "this device is set up for passthrough; Velour starts with its next "
+		          "ordinary sound");
+}
+
 static void reconcile_device(struct instances *instances, struct node *device,
                              const struct desired *desired, struct progress *progress)
 {
@@ -234,9 +246,10 @@ static void reconcile_device(struct instances *instances, struct node *device,
 
 	instance->absent_since_usec = 0;
 	node_channel_map(device_entry(device), SPA_DIRECTION_INPUT, &spec.layout);
-	/* It is playing passthrough, or the session manager has yet to give it its ports. */
+	follow_passthrough(instance, spec.layout.count == 0 && device->takes_encoded);
+	/* Without passthrough, the session manager has yet to give it its ports. */
 	if (spec.layout.count == 0) {
-		progress->settled &= instance->spec != 0 || sink_is_fed(device) ||
+		progress->settled &= instance->spec != 0 || instance->awaits_pcm ||
 		                     graph_default_device(device->object.graph) != device;
 		return;
 	}

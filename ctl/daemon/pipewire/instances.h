@@ -20,6 +20,7 @@ struct instance {
 	uint64_t started_usec, retry_usec, absent_since_usec;
 	unsigned failures;    /* of this spec, in a row */
 	bool aside;           /* the device is to have none */
+	bool awaits_pcm;      /* it can have none until it leaves passthrough */
 	struct fault problem; /* why, or why it doesn't start; or empty */
 };
 

@@ -40,6 +40,8 @@ uint32_t find_rate(const struct node *sink, const struct node *device)
 		return forced;
 	if (sink->state != PW_NODE_STATE_RUNNING)
 		return usual;
+	if (sink->controls->rate)
+		return sink->controls->rate;
 	if (device->rate == usual && requested_rate(sink))
 		return requested_rate(sink);
 	return device->rate ? device->rate : usual;

@@ -91,7 +91,8 @@ def test_an_exclusive_stream_plays_and_the_next_app_gets_the_effects(pipewire, v
 
 
 @pytest.mark.parametrize("target", [["hdmi"], []], ids=["named", "default"])
-def test_passthrough_reaches_the_device_and_pcm_comes_back(pipewire, velour, target):
+@pytest.mark.parametrize("when", ["before", "after"], ids=["up-before-a-film", "up-after-a-film"])
+def test_passthrough_reaches_the_device_and_pcm_comes_back(pipewire, velour, target, when):
     if pipewire.version < (1, 0):
         pytest.skip("the simulated sink cannot change its format on this PipeWire")
     hdmi = pipewire.spawn(BUILD / "ctl/test-iec958", "sink")
@@ -101,12 +102,14 @@ def test_passthrough_reaches_the_device_and_pcm_comes_back(pipewire, velour, tar
     def receives(format_):
         wait_for(lambda: pipewire.log(hdmi).split()[-1:] == [format_], f"{format_} at the sink", 8)
 
-    def film_then_music():
-        film = pipewire.spawn(BUILD / "ctl/test-iec958", "app", *target)
+    def film():
+        player = pipewire.spawn(BUILD / "ctl/test-iec958", "app", *target)
         wait_for(lambda: ("ac3", "hdmi") in pipewire.graph().links(playing=True), "the film", 8)
         receives("ac3")
-        film.kill()
+        player.kill()
         wait_for(lambda: not pipewire.graph().node("ac3"), "the film to end")
+
+    def music():
         app = play(pipewire, tone())
         receives("pcm")
         return app
@@ -115,10 +118,16 @@ def test_passthrough_reaches_the_device_and_pcm_comes_back(pipewire, velour, tar
         app.kill()
         wait_for(lambda: not pipewire.graph().node("app"), "the music to end")
 
-    stop(film_then_music())
-    velour("up")
-    app = film_then_music()
-    velour.await_status(flow="playing")
+    film()
+    stop(music())
+    if when == "after":
+        film()
+    result = velour.attempt("up")
+    assert (result.returncode, "passthrough" in result.stderr) == (0, when == "after")
+    film()
+    app = music()
+    velour.await_status(flow="playing", problem="")
     stop(app)
     velour("down")
-    film_then_music()
+    film()
+    music()

@@ -273,6 +273,23 @@ def test_status_shows_the_rate_that_an_app_brings(pipewire, velour, engine):
             velour.await_status(rate=rate, flow="playing")
 
 
+def test_status_shows_the_real_rate_when_a_tail_has_kept_the_last_one(pipewire, velour):
+    pipewire.run("pw-metadata", "-n", "settings", 0, "clock.allowed-rates", "[ 44100 48000 ]")
+    velour("up")
+    velour("set", "room.enabled", "on", "room.size", "100")
+    first = play(pipewire, tone())
+    velour.await_status(rate=48000, flow="playing")
+    time.sleep(0.3)
+    first.kill()
+    velour.await_status(flow="idle")
+
+    soundfile.write(pipewire.dir / "song.wav", tone(rate=44100, seconds=20), 44100)
+    app = pipewire.spawn("stdbuf", "-oL", "pw-play", "--verbose", "song.wav")
+    wait_for(lambda: "rate:1/48000" in pipewire.log(app), "the graph's clock", timeout=8)
+    velour.await_status(flow="playing")
+    assert velour.status()["rate"] == 48000
+
+
 def test_a_moment_with_no_device_keeps_the_users_pick(pipewire, velour, phones):
     def unplug_everything(level, seconds=0):
         for name in ("phones", "speakers"):

@@ -40,8 +40,8 @@ void desktop_free(struct desktop *desktop)
 	assignments_free(&desktop->assignments);
 }
 
-static void add_ports(struct desktop *desktop, const struct node *node, const char *direction,
-                      const char *positions)
+void add_ports(struct desktop *desktop, const struct node *node, const char *direction,
+               const char *positions)
 {
 	char name[POSITION_BYTES];
 	int length;

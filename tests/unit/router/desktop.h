@@ -18,6 +18,8 @@ void desktop_free(struct desktop *desktop);
 /* `props` is in PipeWire's syntax, and `positions` are words such as "FL FR". */
 struct node *add_sink(struct desktop *desktop, const char *name, const char *positions,
                       const char *props);
+void add_ports(struct desktop *desktop, const struct node *node, const char *direction,
+               const char *positions);
 struct node *add_stream(struct desktop *desktop, enum node_role role, const char *positions,
                         const char *props);
 /* Adds an instance and assigns it to the device. Returns its sink. */

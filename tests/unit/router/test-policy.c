@@ -116,6 +116,18 @@ static void a_turned_down_app_waits_a_second_for_a_new_instance(void **state)
 	assert_string_equal(links_from(app), AROUND);
 }
 
+static void a_turned_down_app_waits_for_the_instance_after_passthrough(void **state)
+{
+	(void)state;
+	struct node *hdmi = add_sink(&desktop, "hdmi", "", "");
+
+	hdmi->takes_encoded = desktop.assignments.attenuates = true;
+	route(&desktop);
+	wait_msec(&desktop, 5000);
+	add_ports(&desktop, hdmi, "in", STEREO);
+	assert_string_equal(links_from(play(hdmi, "")), "");
+}
+
 static void an_equaliser_keeps_its_apps_and_plays_into_velour(void **state)
 {
 	(void)state;
@@ -277,6 +289,7 @@ int main(void)
 		PLAIN(hand_links_give_way_when_the_session_moves_the_app),
 		PLAIN(an_app_reaches_its_device_when_the_instance_dies),
 		PLAIN(a_turned_down_app_waits_a_second_for_a_new_instance),
+		PLAIN(a_turned_down_app_waits_for_the_instance_after_passthrough),
 		PLAIN(an_equaliser_keeps_its_apps_and_plays_into_velour),
 		PLAIN(a_combined_output_reaches_the_device_once),
 		PLAIN(channels_with_other_names_go_by_their_order),
