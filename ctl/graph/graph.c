@@ -153,6 +153,12 @@ void node_describe(struct node *node, const struct spa_dict *props)
 	classify(node);
 }
 
+void node_set_state(struct node *node, enum pw_node_state state)
+{
+	node->state = state;
+	touch(node);
+}
+
 static struct object *add_node(struct graph *graph, uint32_t id, const struct spa_dict *props)
 {
 	struct node *node = new_object(graph, id, OBJECT_NODE, sizeof(*node), props);

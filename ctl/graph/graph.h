@@ -78,6 +78,7 @@ struct session_target {
 	uint64_t link;            /* the serial of the newest link seen */
 	struct channel_map ports; /* of that sink; none if they were not seen */
 	bool detached;            /* those links are gone, so the stream's links are up to us */
+	bool was_detached;        /* now or earlier */
 	uint64_t recorded;        /* at the last plan, `sink` if it was detached, or else 0 */
 	uint64_t awaited_since_usec;
 	const char *logged_reason; /* of the last decision, with its target's serial */
@@ -185,6 +186,7 @@ struct object *graph_add(struct graph *graph, uint32_t id, const char *type,
 void graph_remove(struct graph *graph, uint32_t id);
 /* Takes a node's own properties, of which the registry gives only a few. */
 void node_describe(struct node *node, const struct spa_dict *props);
+void node_set_state(struct node *node, enum pw_node_state state);
 /* Marks a change that may bear on every node. */
 void graph_touch(struct graph *graph);
 void node_settle(struct node *node);

@@ -63,7 +63,7 @@ static void on_node_info(void *data, const struct pw_node_info *info)
 	bool is_first = !node->described;
 
 	if (info->change_mask & PW_NODE_CHANGE_MASK_STATE)
-		node->state = info->state;
+		node_set_state(node, info->state);
 	if (info->change_mask & PW_NODE_CHANGE_MASK_PROPS)
 		node_describe(node, info->props);
 	if (is_first && node->described)
@@ -341,6 +341,13 @@ void registry_set_props(struct registry *registry, const struct node *node,
                         const struct spa_pod *props)
 {
 	pw_node_set_param((struct pw_node *)node->object.proxy, SPA_PARAM_Props, 0, props);
+	await_request(registry);
+}
+
+void registry_suspend(struct registry *registry, const struct node *node)
+{
+	pw_node_send_command((struct pw_node *)node->object.proxy,
+	                     &SPA_NODE_COMMAND_INIT(SPA_NODE_COMMAND_Suspend));
 	await_request(registry);
 }
 

@@ -56,4 +56,5 @@ void registry_set_metadata(struct registry *registry, enum store store, uint32_t
 /* The link outlives this process. */
 void registry_link(struct registry *registry, const struct port *output, const struct port *input,
                    const char *path);
+void registry_suspend(struct registry *registry, const struct node *node);
 void registry_unlink(struct registry *registry, const struct link *link);

@@ -55,13 +55,18 @@ static void set_full_volume(struct registry *registry, const struct action *acti
 	registry_reread(registry, STORE_DEFAULT);
 }
 
+static void suspend(struct registry *registry, const struct action *action)
+{
+	log_debug("suspend %s: %s", action->node->name, action->reason);
+	registry_suspend(registry, action->node);
+}
+
 void plan_apply(const struct plan *plan, struct registry *registry)
 {
 	static void (*const senders[])(struct registry *, const struct action *) = {
-		[ACTION_UNLINK] = unlink_ports,
-		[ACTION_LINK] = link_ports,
-		[ACTION_METADATA] = set_metadata,
-		[ACTION_FULL_VOLUME] = set_full_volume,
+		[ACTION_UNLINK] = unlink_ports,   [ACTION_LINK] = link_ports,
+		[ACTION_METADATA] = set_metadata, [ACTION_FULL_VOLUME] = set_full_volume,
+		[ACTION_SUSPEND] = suspend,
 	};
 
 	for (size_t i = 0; i < plan->count; i++)

@@ -16,6 +16,7 @@ enum action_kind {
 	ACTION_LINK,
 	ACTION_METADATA,
 	ACTION_FULL_VOLUME,
+	ACTION_SUSPEND,
 };
 
 struct action {
@@ -24,7 +25,7 @@ struct action {
 	const struct link *link;           /* ACTION_UNLINK */
 	const struct port *output, *input; /* ACTION_LINK */
 	bool marked;                       /* as the router's to look after */
-	const struct node *node;           /* the other two; NULL for the core's metadata */
+	const struct node *node;           /* the others; NULL for the core's metadata */
 	enum store store;
 	const char *key, *type;
 	char *value;

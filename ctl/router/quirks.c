@@ -40,6 +40,18 @@ void quirk_follow_default(struct plan *plan, const struct node *stream)
 		              "it names the default device, so it follows the default");
 }
 
+bool quirk_has_failed(const struct node *stream)
+{
+	return stream->state == PW_NODE_STATE_ERROR && stream->session.was_detached;
+}
+
+void quirk_reset_failed(struct plan *plan, const struct node *stream)
+{
+	if (quirk_has_failed(stream) && spa_list_is_empty(&stream->links[SPA_DIRECTION_OUTPUT]) &&
+	    spa_list_is_empty(&stream->links[SPA_DIRECTION_INPUT]))
+		plan_suspend(plan, stream, "that clears its error");
+}
+
 void quirk_retry_unlinked(struct plan *plan, struct node *stream)
 {
 	if (!spa_list_is_empty(&stream->links[SPA_DIRECTION_OUTPUT]) ||

@@ -191,6 +191,8 @@ static struct decision decide(const struct node *stream, const struct bindings *
 
 	if (!base)
 		return (struct decision){ .reason = "its sink is gone" };
+	if (quirk_has_failed(stream))
+		return (struct decision){ base, NULL, "it has failed, and needs new links" };
 	if (stream->role == NODE_PLAYBACK)
 		return decide_playback(stream, base, bindings);
 	if (names_sink(stream, peer))
@@ -374,11 +376,13 @@ static void plan_stream(struct plan *plan, struct node *stream, const struct bin
 	else if (cut_links(plan, stream, &decision, bindings) && session->detached &&
 	         decision.target)
 		make_links(plan, stream, &decision);
+	quirk_reset_failed(plan, stream);
 
 	uint64_t record = session->detached ? session->sink : 0;
 
 	plan->retargeted |= record != session->recorded;
 	session->recorded = record;
+	session->was_detached |= session->detached;
 }
 
 /* An app that has settled is passed over, so that a change costs the same among any number. */

@@ -122,6 +122,10 @@ static void carry_out(struct desktop *desktop, const struct action *action)
 	else if (action->kind == ACTION_LINK)
 		add_link(desktop, action->output, action->input,
 		         action->marked ? "object.path=\"" HAND_LINK_PATH "\"" : "");
+	else if (action->kind == ACTION_SUSPEND)
+		node_set_state((struct node *)graph_find(&desktop->graph, action->node->object.id,
+		                                         OBJECT_NODE),
+		               PW_NODE_STATE_SUSPENDED);
 	else if (action->kind == ACTION_METADATA)
 		graph_set_metadata(&desktop->graph, action->store,
 		                   action->node ? action->node->object.id : PW_ID_CORE, action->key,

@@ -92,6 +92,21 @@ static void hand_links_give_way_when_the_session_moves_the_app(void **state)
 	assert_string_equal(links_from(app), "FL>phones:FL FR>phones:FR");
 }
 
+static void an_app_that_fails_with_hand_links_is_reset_and_linked_anew(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+
+	struct node *app = play(speakers, ""), *call = play(speakers, "media.role=Communication");
+
+	node_set_state(app, PW_NODE_STATE_ERROR);
+	node_set_state(call, PW_NODE_STATE_ERROR);
+	assert_int_equal(route(&desktop), 2 + 1 + 2);
+	assert_int_equal(app->state, PW_NODE_STATE_SUSPENDED);
+	assert_string_equal(links_from(app), THROUGH);
+	assert_int_equal(call->state, PW_NODE_STATE_ERROR);
+}
+
 static void an_app_reaches_its_device_when_the_instance_dies(void **state)
 {
 	(void)state;
@@ -287,6 +302,7 @@ int main(void)
 		PLAIN(calls_and_exclusive_streams_are_left_alone),
 		PLAIN(no_app_is_sent_into_an_instance_that_does_not_fit),
 		PLAIN(hand_links_give_way_when_the_session_moves_the_app),
+		PLAIN(an_app_that_fails_with_hand_links_is_reset_and_linked_anew),
 		PLAIN(an_app_reaches_its_device_when_the_instance_dies),
 		PLAIN(a_turned_down_app_waits_a_second_for_a_new_instance),
 		PLAIN(a_turned_down_app_waits_for_the_instance_after_passthrough),
