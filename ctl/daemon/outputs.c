@@ -195,9 +195,11 @@ static void output_init(const struct outputs *outputs, struct output *output,
 	output->view.sound = output->sound;
 }
 
-static void follow_devices(struct outputs *outputs, const struct view *view)
+/* Returns whether any has gone. */
+static bool follow_devices(struct outputs *outputs, const struct view *view)
 {
 	struct output **end = &outputs->first;
+	bool any_gone = false;
 
 	for (struct output *output; (output = *end);) {
 		if (view_find(view, output->view.device.node)) {
@@ -205,6 +207,7 @@ static void follow_devices(struct outputs *outputs, const struct view *view)
 		} else {
 			*end = output->next;
 			free(output);
+			any_gone = true;
 		}
 	}
 	for (size_t i = 0; i < view->count; i++) {
@@ -214,6 +217,7 @@ static void follow_devices(struct outputs *outputs, const struct view *view)
 		output_init(outputs, *end, &view->devices[i]);
 		end = &(*end)->next;
 	}
+	return any_gone;
 }
 
 static bool adopt_outside_changes(struct outputs *outputs, struct output *output,
@@ -248,10 +252,11 @@ static void read_foreign_config(struct output *output)
 
 void outputs_follow(struct outputs *outputs, const struct view *view)
 {
-	bool edited = false, renewed = false;
+	/* An instance that waits for its device misses changes, so its values are not to be
+	 * believed. */
+	bool edited = false, renewed = follow_devices(outputs, view);
 	struct fault fault;
 
-	follow_devices(outputs, view);
 	outputs_for_each(output, outputs) {
 		const struct device_view *now = view_find(view, output->view.device.node);
 		bool is_new = now->instance[0] && !same(now->instance, output->view.instance);

@@ -163,6 +163,19 @@ def test_nothing_leaks_while_a_headset_changes_profile(smart_filters, pipewire, 
     change_profile("stereo", WET)
 
 
+def test_a_change_made_while_a_device_is_briefly_away_is_kept(pipewire, velour, music):
+    pipewire.add_sink(HEADSET, priority=2000)
+    velour("up")
+    Probe.on(pipewire, HEADSET).expect(WET)
+    pipewire.remove_sink(HEADSET)
+    velour.await_status(device="speakers")
+    velour("set", "input.gain", "-20")
+
+    pipewire.add_sink(HEADSET, priority=2000)
+    Probe.on(pipewire, HEADSET).expect(DRY - 20)
+    assert velour.status()["values"]["input.gain"] == -20
+
+
 def test_swaps_between_stereo_and_mono_keep_the_sound(pipewire, velour, speakers, music):
     def swap(level, times):
         for layout in ("mono", "stereo") * times:

@@ -46,7 +46,10 @@ class Session:
             return
         layout, priority = PLUGGABLE[name]
         self.server.add_sink(name, layout, priority=priority)
-        self.probes[name], self.volumes[name] = Probe.on(self.server, name), 1.0
+        self.probes[name] = Probe.on(self.server, name)
+        # WirePlumber 0.4 gives a sink that comes back its last volume.
+        if self.server.has_smart_filters or name not in self.volumes:
+            self.volumes[name] = 1.0
 
     def pick(self):
         self.picked = self.random.choice(sorted(self.probes))
