@@ -159,6 +159,12 @@ void node_set_state(struct node *node, enum pw_node_state state)
 	touch(node);
 }
 
+void link_set_state(struct link *link, enum pw_link_state state)
+{
+	link->state = state;
+	touch(link->node[SPA_DIRECTION_OUTPUT]);
+}
+
 static struct object *add_node(struct graph *graph, uint32_t id, const struct spa_dict *props)
 {
 	struct node *node = new_object(graph, id, OBJECT_NODE, sizeof(*node), props);

@@ -80,7 +80,7 @@ struct session_target {
 	bool detached;            /* those links are gone, so the stream's links are up to us */
 	bool was_detached;        /* now or earlier */
 	uint64_t recorded;        /* at the last plan, `sink` if it was detached, or else 0 */
-	uint64_t awaited_since_usec;
+	uint64_t awaited_since_usec, lost_since_usec, due_since_usec;
 	const char *logged_reason; /* of the last decision, with its target's serial */
 	uint64_t logged_target;
 };
@@ -187,6 +187,7 @@ void graph_remove(struct graph *graph, uint32_t id);
 /* Takes a node's own properties, of which the registry gives only a few. */
 void node_describe(struct node *node, const struct spa_dict *props);
 void node_set_state(struct node *node, enum pw_node_state state);
+void link_set_state(struct link *link, enum pw_link_state state);
 /* Marks a change that may bear on every node. */
 void graph_touch(struct graph *graph);
 void node_settle(struct node *node);

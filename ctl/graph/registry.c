@@ -126,7 +126,7 @@ static void on_card_param(void *data, UNUSED int seq, uint32_t id, UNUSED uint32
 
 static void on_link_info(void *data, const struct pw_link_info *info)
 {
-	((struct link *)data)->state = info->state;
+	link_set_state(data, info->state);
 }
 
 static void on_client_info(void *data, const struct pw_client_info *info)

@@ -9,6 +9,9 @@
 #define KEY_TARGET_NODE "target.node"
 #define RETRY_MSEC 400
 #define MAX_RETRIES 3
+#define KEEP_MSEC 200
+/* A stream runs this soon after a link of it has become active. */
+#define START_MSEC 150
 
 /* Any change to the metadata of filters will do, and the key is gone again at once. */
 void quirk_prompt(struct plan *plan, const struct graph *graph)
@@ -40,15 +43,51 @@ void quirk_follow_default(struct plan *plan, const struct node *stream)
 		              "it names the default device, so it follows the default");
 }
 
-bool quirk_has_failed(const struct node *stream)
+/* Whether less than `msec` has passed since the condition began to hold. */
+static bool has_just_begun(struct plan *plan, bool holds, uint64_t *since_usec, uint64_t msec)
+{
+	if (!holds)
+		*since_usec = 0;
+	else if (*since_usec == 0)
+		*since_usec = plan->now_usec;
+	return holds && plan_within(plan, *since_usec, msec);
+}
+
+static bool is_unlinked(const struct node *stream)
+{
+	return spa_list_is_empty(&stream->links[SPA_DIRECTION_OUTPUT]) &&
+	       spa_list_is_empty(&stream->links[SPA_DIRECTION_INPUT]);
+}
+
+bool quirk_keeps_links(struct plan *plan, struct node *stream, bool sink_is_gone)
+{
+	return has_just_begun(plan,
+	                      sink_is_gone && stream->session.detached && !is_unlinked(stream),
+	                      &stream->session.lost_since_usec, KEEP_MSEC);
+}
+
+static bool has_failed(const struct node *stream)
 {
 	return stream->state == PW_NODE_STATE_ERROR && stream->session.was_detached;
 }
 
+bool quirk_is_stuck(struct plan *plan, struct node *stream)
+{
+	const struct link *link;
+	bool is_due = false;
+
+	if (stream->state == PW_NODE_STATE_SUSPENDED && stream->session.was_detached)
+		node_for_each_link(link, stream, SPA_DIRECTION_OUTPUT)
+			is_due |= link->state == PW_LINK_STATE_ACTIVE;
+
+	bool may_start = has_just_begun(plan, is_due, &stream->session.due_since_usec, START_MSEC);
+
+	return has_failed(stream) || (is_due && !may_start);
+}
+
 void quirk_reset_failed(struct plan *plan, const struct node *stream)
 {
-	if (quirk_has_failed(stream) && spa_list_is_empty(&stream->links[SPA_DIRECTION_OUTPUT]) &&
-	    spa_list_is_empty(&stream->links[SPA_DIRECTION_INPUT]))
+	if (has_failed(stream) && is_unlinked(stream))
 		plan_suspend(plan, stream, "that clears its error");
 }
 

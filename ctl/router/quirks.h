@@ -14,12 +14,18 @@ void quirk_prompt(struct plan *plan, const struct graph *graph);
 void quirk_follow_default(struct plan *plan, const struct node *stream);
 
 /*
- * WirePlumber gives a stream new ports for a sink with other channels. If the old ones have hand
- * links, PipeWire 0.3.65 and 1.4 can leave the stream in error, and then no new link to it ever
- * starts.
+ * To move a stream to a sink with other channels, WirePlumber suspends it and replaces its ports.
+ * PipeWire 0.3.65 crashes if a link of that stream is removed between the two. So when a stream's
+ * sink is gone, its hand links stay for as long as the session manager may take to move it.
  */
-bool quirk_has_failed(const struct node *stream);
-/* Clears that error, once the stream has no links. */
+bool quirk_keeps_links(struct plan *plan, struct node *stream, bool sink_is_gone);
+
+/*
+ * If the old ports had hand links, PipeWire 0.3.65 and 1.4 can leave the stream in error, or
+ * suspended although it is linked. Either way it is silent until it gets new links.
+ */
+bool quirk_is_stuck(struct plan *plan, struct node *stream);
+/* Clears such an error, once the stream has no links. */
 void quirk_reset_failed(struct plan *plan, const struct node *stream);
 
 /* WirePlumber 0.5.12 can link a stale port after a device changes its channels, and give up. */

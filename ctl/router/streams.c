@@ -191,8 +191,6 @@ static struct decision decide(const struct node *stream, const struct bindings *
 
 	if (!base)
 		return (struct decision){ .reason = "its sink is gone" };
-	if (quirk_has_failed(stream))
-		return (struct decision){ base, NULL, "it has failed, and needs new links" };
 	if (stream->role == NODE_PLAYBACK)
 		return decide_playback(stream, base, bindings);
 	if (names_sink(stream, peer))
@@ -364,6 +362,11 @@ static void plan_stream(struct plan *plan, struct node *stream, const struct bin
 	struct session_target *session = &stream->session;
 	struct decision decision = decide(stream, bindings);
 
+	if (quirk_keeps_links(plan, stream, !decision.base))
+		return;
+	if (quirk_is_stuck(plan, stream))
+		decision = (struct decision){ decision.base, NULL,
+			                      "it is stuck, and needs new links" };
 	log_decision(stream, &decision);
 	if (!will_be_moved(stream, &decision, bindings))
 		session->awaited_since_usec = 0;

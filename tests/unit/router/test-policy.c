@@ -7,6 +7,7 @@
 
 #include <cmocka.h>
 
+#include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
 #include "tests/unit/router/desktop.h"
 
@@ -105,6 +106,36 @@ static void an_app_that_fails_with_hand_links_is_reset_and_linked_anew(void **st
 	assert_int_equal(app->state, PW_NODE_STATE_SUSPENDED);
 	assert_string_equal(links_from(app), THROUGH);
 	assert_int_equal(call->state, PW_NODE_STATE_ERROR);
+}
+
+static void an_app_that_stays_suspended_after_a_move_is_linked_anew(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+
+	struct node *app = play(speakers, "");
+
+	session_links(&desktop, app, add_sink(&desktop, "phones", STEREO, ""));
+	node_set_state(app, PW_NODE_STATE_SUSPENDED);
+	route(&desktop);
+	desktop.now_usec += 150 * USEC_PER_MSEC;
+	assert_int_equal(route(&desktop), 2 + 2);
+	assert_string_equal(links_from(app), "FL>phones:FL FR>phones:FR");
+}
+
+static void no_link_is_cut_while_the_session_may_be_moving_an_app_off_a_lost_device(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+
+	struct node *app = play(speakers, "");
+
+	graph_remove(&desktop.graph, speakers->object.id);
+	route(&desktop);
+	wait_msec(&desktop, 190);
+	assert_string_equal(links_from(app), THROUGH);
+	wait_msec(&desktop, 10);
+	assert_string_equal(links_from(app), "");
 }
 
 static void an_app_reaches_its_device_when_the_instance_dies(void **state)
@@ -303,6 +334,8 @@ int main(void)
 		PLAIN(no_app_is_sent_into_an_instance_that_does_not_fit),
 		PLAIN(hand_links_give_way_when_the_session_moves_the_app),
 		PLAIN(an_app_that_fails_with_hand_links_is_reset_and_linked_anew),
+		PLAIN(an_app_that_stays_suspended_after_a_move_is_linked_anew),
+		PLAIN(no_link_is_cut_while_the_session_may_be_moving_an_app_off_a_lost_device),
 		PLAIN(an_app_reaches_its_device_when_the_instance_dies),
 		PLAIN(a_turned_down_app_waits_a_second_for_a_new_instance),
 		PLAIN(a_turned_down_app_waits_for_the_instance_after_passthrough),
