@@ -10,7 +10,7 @@ import soundfile
 import software
 from harness import BUILD, PipeWire, play, wait_for
 from harness.signals import peak_db
-from probe import DRY, MARK_DB, SILENT, WET, WITHIN_DB, Probe, levels, tone, volume_db
+from probe import DRY, MARK_DB, SILENT, WET, WITHIN_DB, Probe, levels, matches, tone, volume_db
 from user import Velour, choose, move, press_volume
 
 HEADSET = "bluez_output.AA.1"
@@ -187,6 +187,16 @@ def test_swaps_between_stereo_and_mono_keep_the_sound(pipewire, velour, speakers
     swap(DRY, 1)
     velour("up")
     swap(WET, 3)
+
+
+def test_a_surround_device_may_come_and_go_while_an_app_plays(pipewire, velour, speakers, music):
+    velour("up", "--engine", "filter-chain")
+    for _ in range(6):
+        pipewire.add_sink("cinema", "5.1", priority=2000)
+        cinema = Probe.on(pipewire, "cinema")
+        wait_for(lambda probe=cinema: matches(probe.listen()[:, :2], WET), "the front pair", 8)
+        pipewire.remove_sink("cinema")
+        speakers.expect(WET)
 
 
 @pytest.mark.parametrize("deed", ["move", "mute", "turn-up"])
