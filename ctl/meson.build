@@ -35,7 +35,7 @@ graph_dep = declare_dependency(
 policy_dep = declare_dependency(
   link_with: static_library('velour-policy',
     'router/actions.c', 'router/bindings.c', 'router/policy.c', 'router/quirks.c',
-    'router/streams.c',
+    'router/session.c', 'router/streams.c',
     dependencies: graph_dep,
   ),
   dependencies: graph_dep,

@@ -252,8 +252,7 @@ static void read_foreign_config(struct output *output)
 
 void outputs_follow(struct outputs *outputs, const struct view *view)
 {
-	/* An instance that waits for its device misses changes, so its values are not to be
-	 * believed. */
+	/* An instance misses changes while its device is away, so it comes off the record. */
 	bool edited = false, renewed = follow_devices(outputs, view);
 	struct fault fault;
 

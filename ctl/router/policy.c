@@ -2,6 +2,7 @@
 #include "ctl/router/policy.h"
 
 #include "ctl/common/util.h"
+#include "ctl/router/session.h"
 #include "ctl/router/streams.h"
 
 /*
@@ -56,7 +57,7 @@ void plan_make(struct plan *plan, struct graph *graph, const struct assignments 
 	struct bindings bindings;
 
 	*plan = (struct plan){ .now_usec = now_usec };
-	streams_observe(plan, graph);
+	session_observe(plan, graph);
 	bindings_find(&bindings, plan, graph, assignments);
 	notice_bindings(graph, &bindings);
 	plan_instances(plan, graph, &bindings);

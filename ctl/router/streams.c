@@ -11,6 +11,7 @@
 #include "ctl/graph/topology.h"
 #include "ctl/router/actions.h"
 #include "ctl/router/quirks.h"
+#include "ctl/router/session.h"
 
 /* WirePlumber takes a link that goes before it has looked at it for a failure, and tries again. */
 #define LINK_AGE_MSEC 100
@@ -25,104 +26,6 @@ struct decision {
 	const struct node *target; /* where it is to be linked; NULL for nowhere */
 	const char *reason;
 };
-
-static bool is_managed(const struct node *node)
-{
-	return (node->role == NODE_PLAYBACK || node->role == NODE_CAPTURE) && node->described &&
-	       node_flag(node, PW_KEY_NODE_AUTOCONNECT);
-}
-
-static enum spa_direction side_of(const struct node *stream)
-{
-	return stream->role == NODE_PLAYBACK ? SPA_DIRECTION_OUTPUT : SPA_DIRECTION_INPUT;
-}
-
-static enum spa_direction far_side(const struct node *stream)
-{
-	return SPA_DIRECTION_REVERSE(side_of(stream));
-}
-
-static void retarget(struct node *stream, const struct node *peer)
-{
-	struct session_target *session = &stream->session;
-	struct port *port;
-
-	session->sink = peer->object.serial;
-	COPY_TEXT(session->device, node_get(peer, KEY_DEVICE));
-	node_channel_map(peer, far_side(stream), &session->ports);
-	node_for_each_port(port, stream, side_of(stream))
-		port->session_ports = 0;
-}
-
-static void record_ports(struct node *stream, const struct link *link)
-{
-	struct port *near = link->port[side_of(stream)], *far = link->port[far_side(stream)];
-
-	if (near && far && port_index(far) < MAX_PORTS)
-		near->session_ports |= UINT64_C(1) << port_index(far);
-}
-
-static void observe_link(struct plan *plan, struct node *stream, struct link *link)
-{
-	struct session_target *session = &stream->session;
-	const struct node *peer = link->node[far_side(stream)];
-
-	if (link->seen_usec == 0)
-		link->seen_usec = plan->now_usec;
-	if (!link_by_session(link) || !peer->described)
-		return;
-	if (link->object.serial > session->link) {
-		if (session->sink != peer->object.serial || session->ports.count == 0 ||
-		    session->ports.count != node_count_ports(peer, far_side(stream)))
-			retarget(stream, peer);
-		session->link = link->object.serial;
-		session->detached = false;
-		session->awaited_since_usec = 0;
-	}
-	if (session->sink == peer->object.serial)
-		record_ports(stream, link);
-}
-
-/* After a restart, the hand links of the last router show which channel goes where. */
-static void adopt_hand_links(struct node *stream)
-{
-	struct session_target *session = &stream->session;
-	const struct link *link;
-
-	if (session->link != 0 || session->ports.count > 0)
-		return;
-	node_for_each_link(link, stream, side_of(stream)) {
-		if (!link->by_hand)
-			continue;
-		if (session->sink == 0)
-			retarget(stream, link->node[far_side(stream)]);
-		node_channel_map(link->node[far_side(stream)], far_side(stream), &session->ports);
-		session->detached = true;
-		record_ports(stream, link);
-	}
-}
-
-void streams_observe(struct plan *plan, struct graph *graph)
-{
-	struct node *stream, *next;
-	struct link *link;
-
-	graph_for_each_touched(stream, next, graph) {
-		if (!is_managed(stream))
-			continue;
-		/* The next session manager links every stream anew. */
-		if (!graph->stores[STORE_DEFAULT]) {
-			stream->session = (struct session_target){ 0 };
-			continue;
-		}
-		node_for_each_link(link, stream, side_of(stream))
-			observe_link(plan, stream, link);
-		adopt_hand_links(stream);
-		/* An instance takes its links with it. */
-		if (stream->session.device[0] && !graph_sink_by_serial(graph, stream->session.sink))
-			stream->session.detached = true;
-	}
-}
 
 static bool names_sink(const struct node *stream, const struct node *sink)
 {

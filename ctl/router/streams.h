@@ -4,7 +4,4 @@
 
 #include "ctl/router/bindings.h"
 
-/* Takes note of where the session manager has linked each stream. */
-void streams_observe(struct plan *plan, struct graph *graph);
-
 void plan_streams(struct plan *plan, struct graph *graph, const struct bindings *bindings);

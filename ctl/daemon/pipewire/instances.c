@@ -246,7 +246,8 @@ static void reconcile_device(struct instances *instances, struct node *device,
 
 	instance->absent_since_usec = 0;
 	node_channel_map(device_entry(device), SPA_DIRECTION_INPUT, &spec.layout);
-	follow_passthrough(instance, spec.layout.count == 0 && device->takes_encoded);
+	follow_passthrough(instance, spec.layout.count == 0 &&
+	                                     (device->takes_encoded || sink_is_fed(device)));
 	/* Without passthrough, the session manager has yet to give it its ports. */
 	if (spec.layout.count == 0) {
 		progress->settled &= instance->spec != 0 || instance->awaits_pcm ||
