@@ -13,7 +13,7 @@ TOP = Path(__file__).parents[2]
 PAGES = [*TOP.glob("*.md"), *TOP.glob("docs/**/*.md")]
 BAD_USAGE = 1
 # A good example gets that status too if it needs something that a test doesn't have.
-LACKING = 'No such file|no preset is named "(NAME|mine)"|needs a terminal'
+LACKING = 'No such file|no preset is named "(NAME|mine)"|no presets of Easy|needs a terminal'
 
 pytestmark = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(TOP)))
 

@@ -120,6 +120,7 @@ def test_without_its_response_the_sound_goes_on_and_says_why(pipewire, velour, s
     assert "--engine native" in velour.error(3, "ir", "load", "room.wav")
 
 
+@pytest.mark.bits
 def test_live_sound_has_the_bits_of_velour_render(pipewire, velour, file):
     audio, taps = noise(1), noise(0.05, -45)
     soundfile.write(pipewire.dir / "room.wav", taps, RATE, "FLOAT")
