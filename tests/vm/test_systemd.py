@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from guest import Guest
 pytestmark = pytest.mark.skipif("VELOUR_VM" not in os.environ, reason="run scripts/test --vm")
 
 MARK_DB = -10
+TONE_DB = 20 * np.log10(8000 / 32768)
 RESTARTS = 8
 MAKE_TONE = """python3 -c 'import math, struct, wave
 with wave.open("tone.wav", "wb") as file:
@@ -39,7 +41,7 @@ def booted(tmp_path_factory):
         guest.plug()
         # The volume stays as WirePlumber sets it, since 0.4 doesn't always save another.
         guest.run("sleep 3")
-        guest.dry = level(guest)
+        assert_effects(guest, False)
         guest.run(f"velourctl up; velourctl set bass.enabled off suppress.enabled off "
                   f"input.gain {MARK_DB}; velourctl down")
         yield guest
@@ -58,7 +60,10 @@ def guest(booted):
 
 def assert_effects(guest, present=True):
     volume = guest.run("pactl get-sink-volume @DEFAULT_SINK@")
-    assert level(guest) == pytest.approx(guest.dry + MARK_DB * present, abs=0.5), volume
+    gain = level(guest) - TONE_DB - MARK_DB * present
+    # With or without Velour, the emulated card applies its volume only after some starts.
+    card_db = float(re.search(r"(\S+) dB", volume)[1])
+    assert min(abs(gain), abs(gain - card_db)) < 1, volume
 
 
 def test_up_and_down_leave_no_unit_active_or_stale(guest):
