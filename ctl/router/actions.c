@@ -73,6 +73,15 @@ bool plan_within(struct plan *plan, uint64_t since_usec, uint64_t msec)
 	return true;
 }
 
+bool plan_just_begun(struct plan *plan, bool holds, uint64_t *since_usec, uint64_t msec)
+{
+	if (!holds)
+		*since_usec = 0;
+	else if (*since_usec == 0)
+		*since_usec = plan->now_usec;
+	return holds && plan_within(plan, *since_usec, msec);
+}
+
 static int namesake(const struct channel_map *from, uint32_t index, const struct channel_map *to)
 {
 	uint32_t earlier = 0;

@@ -15,6 +15,8 @@ void plan_suspend(struct plan *plan, const struct node *node, const char *reason
 
 /* Whether less than `msec` has passed since then. If so, the plan is made again when it has. */
 bool plan_within(struct plan *plan, uint64_t since_usec, uint64_t msec);
+/* The same, since a condition began to hold. `since_usec` keeps that time between plans. */
+bool plan_just_begun(struct plan *plan, bool holds, uint64_t *since_usec, uint64_t msec);
 
 /*
  * The port of `to` that stands for port `index` of `from`, or -1. Channels go by name, and by their

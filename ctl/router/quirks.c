@@ -43,16 +43,6 @@ void quirk_follow_default(struct plan *plan, const struct node *stream)
 		              "it names the default device, so it follows the default");
 }
 
-/* Whether less than `msec` has passed since the condition began to hold. */
-static bool has_just_begun(struct plan *plan, bool holds, uint64_t *since_usec, uint64_t msec)
-{
-	if (!holds)
-		*since_usec = 0;
-	else if (*since_usec == 0)
-		*since_usec = plan->now_usec;
-	return holds && plan_within(plan, *since_usec, msec);
-}
-
 static bool is_unlinked(const struct node *stream)
 {
 	return spa_list_is_empty(&stream->links[SPA_DIRECTION_OUTPUT]) &&
@@ -61,9 +51,9 @@ static bool is_unlinked(const struct node *stream)
 
 bool quirk_keeps_links(struct plan *plan, struct node *stream, bool sink_is_gone)
 {
-	return has_just_begun(plan,
-	                      sink_is_gone && stream->session.detached && !is_unlinked(stream),
-	                      &stream->session.lost_since_usec, KEEP_MSEC);
+	return plan_just_begun(plan,
+	                       sink_is_gone && stream->session.detached && !is_unlinked(stream),
+	                       &stream->session.lost_since_usec, KEEP_MSEC);
 }
 
 static bool has_failed(const struct node *stream)
@@ -80,7 +70,7 @@ bool quirk_is_stuck(struct plan *plan, struct node *stream)
 		node_for_each_link(link, stream, SPA_DIRECTION_OUTPUT)
 			is_due |= link->state == PW_LINK_STATE_ACTIVE;
 
-	bool may_start = has_just_begun(plan, is_due, &stream->session.due_since_usec, START_MSEC);
+	bool may_start = plan_just_begun(plan, is_due, &stream->session.due_since_usec, START_MSEC);
 
 	return has_failed(stream) || (is_due && !may_start);
 }

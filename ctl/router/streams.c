@@ -271,13 +271,8 @@ static void plan_stream(struct plan *plan, struct node *stream, const struct bin
 		decision = (struct decision){ decision.base, NULL,
 			                      "it is stuck, and needs new links" };
 	log_decision(stream, &decision);
-	if (!will_be_moved(stream, &decision, bindings))
-		session->awaited_since_usec = 0;
-	else if (session->awaited_since_usec == 0)
-		session->awaited_since_usec = plan->now_usec;
-
-	if (session->awaited_since_usec &&
-	    plan_within(plan, session->awaited_since_usec, MOVE_MSEC))
+	if (plan_just_begun(plan, will_be_moved(stream, &decision, bindings),
+	                    &session->awaited_since_usec, MOVE_MSEC))
 		await_move(plan, stream, &decision, bindings);
 	else if (cut_links(plan, stream, &decision, bindings) && session->detached &&
 	         decision.target)
