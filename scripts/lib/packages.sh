@@ -37,6 +37,7 @@ test        libcmocka-dev          libcmocka-devel       cmocka
 test        python3-pytest         python3-pytest        python-pytest
 test        python3-pytest-xdist   python3-pytest-xdist  python-pytest-xdist
 test        python3-pytest-rerunfailures python3-pytest-rerunfailures python-pytest-rerunfailures
+test        libasound2-dev         alsa-lib-devel        alsa-lib
 test        pulseaudio-utils       pulseaudio-utils      -
 test        systemd                systemd               systemd
 test        libglib2.0-bin         glib2                 glib2
