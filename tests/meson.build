@@ -2,7 +2,11 @@ if not get_option('tests')
   subdir_done()
 endif
 
-cmocka_dep = dependency('cmocka')
+# cmocka 2 deprecates macros whose successors cmocka 1 lacks.
+cmocka_dep = declare_dependency(
+  dependencies: dependency('cmocka'),
+  compile_args: '-DCMOCKA_DISABLE_DEPRECATION_WARNINGS',
+)
 
 subdir('unit/dsp')
 subdir('unit/table')

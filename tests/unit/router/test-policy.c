@@ -37,7 +37,7 @@ static int start_smart(void **state)
 	return start(true);
 }
 
-static int stop(void **state)
+static int finish(void **state)
 {
 	(void)state;
 	desktop_free(&desktop);
@@ -323,8 +323,8 @@ static void a_new_app_leaves_the_others_settled(void **state)
 	assert_true(spa_list_is_empty(&first->in_touched));
 }
 
-#define PLAIN(test) cmocka_unit_test_setup_teardown(test, start_plain, stop)
-#define SMART(test) cmocka_unit_test_setup_teardown(test, start_smart, stop)
+#define PLAIN(test) cmocka_unit_test_setup_teardown(test, start_plain, finish)
+#define SMART(test) cmocka_unit_test_setup_teardown(test, start_smart, finish)
 
 int main(void)
 {
