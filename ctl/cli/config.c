@@ -170,7 +170,8 @@ int verb_export(struct cli *cli)
 		return code;
 	/* A config is for every device, and `eq export` is for a correction. */
 	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		if (velour_params[id].flags & VELOUR_DEVICE)
+		if (velour_params[id].flags & VELOUR_DEVICE &&
+		    velour_params[id].flags & VELOUR_SPARSE)
 			values[id] = velour_params[id].def;
 	if (cli->options & OPT_JSON) {
 		AUTO_JSON json_object *object = json_object_new_object();

@@ -17,7 +17,10 @@ static bool is_listed(const struct cli *cli, enum velour_param id, float value)
 		return false;
 	if (cli->options & OPT_ALL || strlen(prefix) > strcspn(info->key, ".") + 1)
 		return true;
-	return !(info->flags & VELOUR_BAND) && (prefix[0] || !(info->flags & VELOUR_DEVICE)) &&
+
+	bool is_correction = info->flags & VELOUR_DEVICE && info->flags & VELOUR_SPARSE;
+
+	return !(info->flags & VELOUR_BAND) && (prefix[0] || !is_correction) &&
 	       !velour_param_is_unused(id, value);
 }
 

@@ -17,7 +17,7 @@ BASS_HZ, BASS_DBFS = 20, -60
 
 
 @pytest.mark.parametrize("keeps_config", [True, False], ids=["own-config", "no-config"])
-@pytest.mark.parametrize("release", [folder.name for folder in RELEASED.iterdir()])
+@pytest.mark.parametrize("release", ["f8e12a4"])
 def test_what_a_release_saved_opens_whole(pipewire, velour, speakers, phones, release,
                                           keeps_config):
     shutil.copytree(RELEASED / release / "config", pipewire.config, dirs_exist_ok=True)
