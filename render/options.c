@@ -148,7 +148,7 @@ static int load_preset(struct options *options, struct fault *fault)
 	free(name);
 	if (res < 0)
 		return res;
-	preset_apply(&preset, options->base);
+	memcpy(options->base, preset.values, sizeof(options->base));
 	preset_apply_files(&preset, &options->files);
 	return 0;
 }

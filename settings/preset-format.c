@@ -148,7 +148,7 @@ static int take_value(struct parser *p, const char *section, const char *name, c
 	res = value_parse(id, text, &value, p->fault);
 	if (res < 0)
 		return res;
-	if (!preset_holds(id) && value != info->def)
+	if (!preset_holds(id) && !preset_may_bring(id) && value != info->def)
 		return fault_set(p->fault, -EINVAL, "a preset cannot change \"%s\"", info->key);
 	if (p->line_of[id] && value != p->preset->values[id])
 		return fault_set(p->fault, -EINVAL, "%s already has another value, on line %u",

@@ -16,11 +16,11 @@ static const char *file_of(const struct preset *preset, int id)
 	return preset->files.path[id - VELOUR_N_PARAMS];
 }
 
-static bool is_held(int id)
+static bool is_held(const struct preset *preset, int id)
 {
-	return id < VELOUR_N_PARAMS
-	               ? preset_holds((enum velour_param)id)
-	               : preset_holds_asset((enum velour_asset_id)(id - VELOUR_N_PARAMS));
+	if (id >= VELOUR_N_PARAMS)
+		return preset_holds_asset((enum velour_asset_id)(id - VELOUR_N_PARAMS));
+	return preset_holds((enum velour_param)id) || preset_brings(preset, (enum velour_param)id);
 }
 
 static bool is_default(const struct preset *preset, int id)
@@ -65,7 +65,7 @@ static void put_all(FILE *out, const struct preset *preset, const char *path)
 	if (*preset->description)
 		fprintf(out, "description = %s\n", preset->description);
 	for (int id = 0; id < N_KEYS; id++)
-		if (is_held(id) && !(is_seldom_set(id) && is_default(preset, id)))
+		if (is_held(preset, id) && !(is_seldom_set(id) && is_default(preset, id)))
 			put_line(out, preset, id, path);
 }
 
@@ -94,7 +94,7 @@ static void replace_value(FILE *out, const char *line, const char *next,
 
 static bool differs(const struct preset *a, const struct preset *b, int id)
 {
-	if (!is_held(id))
+	if (!is_held(a, id))
 		return false;
 	return id < VELOUR_N_PARAMS ? a->values[id] != b->values[id]
 	                            : strcmp(file_of(a, id), file_of(b, id)) != 0;

@@ -20,6 +20,16 @@ bool preset_holds(enum velour_param id)
 	return velour_scope_of(velour_params[id].flags) == VELOUR_SCOPE_PRESET;
 }
 
+bool preset_may_bring(enum velour_param id)
+{
+	return id == VELOUR_LOUDNESS_ENABLED || id == VELOUR_LOUDNESS_REFERENCE;
+}
+
+bool preset_brings(const struct preset *preset, enum velour_param id)
+{
+	return preset_may_bring(id) && preset->values[VELOUR_LOUDNESS_ENABLED] != 0;
+}
+
 bool preset_holds_asset(enum velour_asset_id id)
 {
 	return velour_scope_of(velour_assets[id].flags) == VELOUR_SCOPE_PRESET;
@@ -35,7 +45,7 @@ void preset_apply_files(const struct preset *preset, struct velour_files *files)
 void preset_apply(const struct preset *preset, float values[VELOUR_N_PARAMS])
 {
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-		if (preset_holds(id))
+		if (preset_holds(id) || preset_brings(preset, id))
 			values[id] = preset->values[id];
 }
 

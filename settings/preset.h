@@ -44,6 +44,13 @@ struct preset_list {
 /* False for the rows of other scopes, which loading a preset leaves alone. */
 bool preset_holds(enum velour_param id);
 
+/*
+ * True for the rows of `loudness`. They belong to the device, but a preset that switches the effect
+ * on brings them along. No preset switches it off, which would make the sound jump.
+ */
+bool preset_may_bring(enum velour_param id);
+bool preset_brings(const struct preset *preset, enum velour_param id);
+
 bool preset_holds_asset(enum velour_asset_id id);
 
 /* 0, or -EINVAL for a name that is a path or can't be a file's. */
@@ -62,12 +69,12 @@ int preset_parse(const char *path, const char *text, size_t length, struct prese
 int preset_parse_lines(const char *path, const char *text, size_t length, struct preset *preset,
                        struct preset_lines *lines, struct fault *fault);
 
-/* Sets every value that presets hold. */
+/* Sets every value that presets hold, and those that this one brings. */
 void preset_apply(const struct preset *preset, float values[VELOUR_N_PARAMS]);
 
 void preset_apply_files(const struct preset *preset, struct velour_files *files);
 
-/* Whether preset_apply() would change nothing. */
+/* Whether the values that presets hold are the same. */
 bool preset_matches(const struct preset *preset, const float values[VELOUR_N_PARAMS]);
 
 /* The text of its file, for the caller to free; NULL without memory. */

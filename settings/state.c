@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "settings/preset.h"
 #include "settings/value.h"
 
 #define FILE_NAME "state.json"
@@ -260,6 +261,15 @@ struct config_values *state_config(struct state *state, const char *engine)
 	return &state->configs[engine_index(engine)];
 }
 
+/* A device's equaliser and response are no config's to take away. */
+static void forget_value(struct state *state, enum velour_param id)
+{
+	for (size_t i = 0; i <= state->n_devices; i++)
+		profile_at(state, i)->values[id] = NAN;
+	for (size_t i = 0; preset_may_bring(id) && i < state->n_corrections; i++)
+		state->corrections[i].profile.values[id] = NAN;
+}
+
 bool state_see_config(struct state *state, const char *engine, const float *values, bool is_switch)
 {
 	struct config_values *last = state_config(state, engine);
@@ -273,9 +283,8 @@ bool state_see_config(struct state *state, const char *engine, const float *valu
 				: NAN;
 		float before = isnan(last->values[id]) ? velour_params[id].def : last->values[id];
 
-		for (size_t i = 0;
-		     may_be_edit && !isnan(value) && value != before && i <= state->n_devices; i++)
-			profile_at(state, i)->values[id] = NAN;
+		if (may_be_edit && !isnan(value) && value != before)
+			forget_value(state, id);
 		changed |= isnan(value) ? !isnan(last->values[id]) : value != last->values[id];
 		last->values[id] = value;
 	}

@@ -104,7 +104,8 @@ static void print_preset_json(const char *name, const struct preset *preset)
 	json_object *values = json_object_new_object();
 
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-		if (preset_holds(id) && !velour_param_is_unused(id, preset->values[id]))
+		if ((preset_holds(id) || preset_brings(preset, id)) &&
+		    !velour_param_is_unused(id, preset->values[id]))
 			json_object_object_add(values, velour_params[id].key,
 			                       json_number(preset->values[id]));
 	json_object_object_add(object, "name", json_text(name));

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 
+#include "ctl/common/util.h"
 #include "ctl/daemon/layers.h"
 #include "ctl/daemon/outputs.h"
 #include "settings/value.h"
@@ -54,6 +55,47 @@ int edit_load_preset(struct outputs *outputs, struct target target, const char *
 	return edit_preset_name(outputs, target, name, fault);
 }
 
+/* A copy of the device's output, or a stand-in for one that is not plugged in. */
+static struct output output_for(const struct outputs *outputs, const char *device)
+{
+	struct output absent = { 0 };
+
+	outputs_for_each(output, outputs)
+		if (same(output->view.device.id, device))
+			return *output;
+	COPY_TEXT(absent.view.device.id, device);
+	layers_read_presets(outputs, &absent);
+	return absent;
+}
+
+int edit_binding(struct outputs *outputs, const char *device, const char *name, struct fault *fault)
+{
+	struct state *state = outputs->context->state;
+	struct output output = output_for(outputs, device);
+	struct preset preset;
+	struct sound wanted;
+	int res = name ? preset_load(name, &preset, fault) : 0;
+
+	if (res < 0)
+		return res;
+	layers_compose(outputs, &output, &wanted);
+
+	struct device_rule *rule = must(state_add_device(state, device));
+
+	if (name) {
+		preset_apply(&preset, wanted.values);
+		state_set_text(&rule->bound, name);
+		profile_clear(&rule->profile);
+	} else {
+		state_remove_device(state, rule);
+	}
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (preset_may_bring(id))
+			layers_keep_loudness(outputs, (struct target){ &output, false }, id,
+			                     wanted.values[id]);
+	return 0;
+}
+
 int edit_reset(struct outputs *outputs, struct target target, const bool keys[VELOUR_N_PARAMS],
                struct fault *fault)
 {
@@ -61,7 +103,7 @@ int edit_reset(struct outputs *outputs, struct target target, const bool keys[VE
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
 		if ((keys ? keys[id] : !(velour_params[id].flags & VELOUR_DEVICE)) &&
 		    id != VELOUR_ACTION_TRIGGER)
-			layers_set_value(outputs, target, id, NAN);
+			layers_reset_value(outputs, target, id);
 	if (keys)
 		return outputs_reload(outputs, fault);
 	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)

@@ -9,7 +9,13 @@ int edit_values(struct outputs *outputs, struct target target, const float value
                 struct fault *fault);
 int edit_load_preset(struct outputs *outputs, struct target target, const char *name,
                      struct fault *fault);
-/* Forgets what was saved for these keys; for NULL, all but the device's correction. */
+/*
+ * Gives the device with this id a preset, or for NULL the ordinary settings. It keeps its loudness.
+ * This changes only the state, since the device may be unplugged.
+ */
+int edit_binding(struct outputs *outputs, const char *device, const char *name,
+                 struct fault *fault);
+/* Forgets what was saved for these keys; for NULL, all that does not belong to the device. */
 int edit_reset(struct outputs *outputs, struct target target, const bool keys[VELOUR_N_PARAMS],
                struct fault *fault);
 /* Records the preset that the values now come from, which may be NULL. */

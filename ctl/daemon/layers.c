@@ -58,6 +58,28 @@ static void overlay(struct sound *sound, const struct profile *profile)
 			COPY_TEXT(sound->files.path[id], profile->files[id]);
 }
 
+static void compose_config(const struct outputs *outputs, const struct output *output,
+                           struct sound *sound)
+{
+	velour_param_defaults(sound->values);
+	sound->files =
+		output->view.is_foreign ? output->foreign_config.files : outputs->config_files;
+	if (output->view.is_foreign)
+		values_overlay(sound->values, output->foreign_config.values);
+	else if (outputs->engine)
+		values_overlay(sound->values,
+		               state_config(outputs->context->state, outputs->engine)->values);
+}
+
+/* It hides the ordinary loudness too, as it did for those who saved that with an older Velour. */
+static void overlay_bound(struct sound *sound, const struct preset *bound)
+{
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (preset_holds(id) || preset_may_bring(id))
+			sound->values[id] = bound->values[id];
+	preset_apply_files(bound, &sound->files);
+}
+
 void layers_compose(const struct outputs *outputs, const struct output *output, struct sound *sound)
 {
 	struct state *state = outputs->context->state;
@@ -65,18 +87,10 @@ void layers_compose(const struct outputs *outputs, const struct output *output, 
 	const struct correction *correction = state_find_correction(state, output->view.device.id);
 	float *values = sound->values;
 
-	velour_param_defaults(values);
-	sound->files =
-		output->view.is_foreign ? output->foreign_config.files : outputs->config_files;
-	if (output->view.is_foreign)
-		values_overlay(values, output->foreign_config.values);
-	else if (outputs->engine)
-		values_overlay(values, state_config(state, outputs->engine)->values);
+	compose_config(outputs, output, sound);
 	overlay(sound, &state->ordinary);
-	if (output->has_bound) {
-		preset_apply(&output->bound, values);
-		preset_apply_files(&output->bound, &sound->files);
-	}
+	if (output->has_bound)
+		overlay_bound(sound, &output->bound);
 	if (rule)
 		overlay(sound, &rule->profile);
 	if (correction)
@@ -112,6 +126,28 @@ void layers_set_value(struct outputs *outputs, struct target target, enum velour
 		profile_of(outputs, target, scope)->values[id] = value;
 	}
 	outputs->context->state_changed(outputs->context->data);
+}
+
+void layers_keep_loudness(struct outputs *outputs, struct target target, enum velour_param id,
+                          float value)
+{
+	struct sound sound;
+
+	layers_read_presets(outputs, target.output);
+	layers_compose(outputs, target.output, &sound);
+	if (sound.values[id] != value)
+		layers_set_value(outputs, target, id, value);
+}
+
+void layers_reset_value(struct outputs *outputs, struct target target, enum velour_param id)
+{
+	struct sound config;
+
+	layers_set_value(outputs, target, id, NAN);
+	if (!preset_may_bring(id))
+		return;
+	compose_config(outputs, target.output, &config);
+	layers_keep_loudness(outputs, target, id, config.values[id]);
 }
 
 void layers_set_file(struct outputs *outputs, struct target target, enum velour_asset_id id,

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Where a device's settings come from. From weakest to strongest: the table, the user's config, the
- * ordinary saved values, the device's preset, and its own changes. Its correction stands apart.
+ * ordinary saved values, the device's preset, and its own changes. Its correction and its
+ * loudness lie on top, where no preset reaches them.
  */
 #pragma once
 
@@ -19,3 +20,9 @@ void layers_set_value(struct outputs *outputs, struct target target, enum velour
 void layers_set_file(struct outputs *outputs, struct target target, enum velour_asset_id id,
                      const char *path);
 void layers_set_preset_name(struct outputs *outputs, struct target target, const char *name);
+
+/* Takes a key back to the config's value, or the default. */
+void layers_reset_value(struct outputs *outputs, struct target target, enum velour_param id);
+/* Saves this value of `loudness` for the device, unless its layers give it that already. */
+void layers_keep_loudness(struct outputs *outputs, struct target target, enum velour_param id,
+                          float value);

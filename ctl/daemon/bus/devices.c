@@ -6,6 +6,7 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/bus/members.h"
 #include "ctl/daemon/bus/request.h"
+#include "ctl/daemon/edits.h"
 #include "settings/value.h"
 
 static const struct output *output_with_id(const struct service *service, const char *id)
@@ -148,18 +149,12 @@ int request_read_device(struct request *request, const char **id)
 
 static int bind_preset(struct request *request, const char *name, const char *id)
 {
-	struct preset preset;
-	int res = as_bad_name(preset_load(name, &preset, &request->fault));
+	int res = as_bad_name(edit_binding(&request->service->outputs, id, name, &request->fault));
 
 	if (res < 0)
 		return res;
-
-	struct device_rule *rule = state_add_device(&request->service->state, id);
-
-	if (!rule || state_set_text(&rule->bound, name) < 0)
-		return -ENOMEM;
-	profile_clear(&rule->profile);
-	history_label(&request->service->history, false, "device bind %s", name);
+	history_label(&request->service->history, false,
+	              name ? "device bind %s" : "device unbind%s", or_else(name, ""));
 	return request_apply_state(request);
 }
 
@@ -208,16 +203,12 @@ METHOD(offer_binding)
 
 METHOD(unbind_device)
 {
-	struct state *state = &request->service->state;
 	const char *id;
 	int res = request_read_device(request, &id);
-	struct device_rule *rule = res < 0 ? NULL : state_find_device(state, id);
 
-	if (!rule)
+	if (res < 0 || !state_find_device(&request->service->state, id))
 		return res;
-	history_label(&request->service->history, false, "device unbind");
-	state_remove_device(state, rule);
-	return request_apply_state(request);
+	return bind_preset(request, NULL, id);
 }
 
 int devices_add(struct interface *interface)

@@ -46,6 +46,10 @@ METHOD(save_preset)
 	    (res = request_need_velour(request)) < 0)
 		return res;
 	memcpy(preset.values, target.output->sound.values, sizeof(preset.values));
+	/* The device's loudness goes into a preset only if it came from one. */
+	if (!target.output->preset_name[0] ||
+	    !preset_brings(&target.output->preset, VELOUR_LOUDNESS_ENABLED))
+		preset.values[VELOUR_LOUDNESS_ENABLED] = 0;
 	history_label(&request->service->history, false, "preset save %s", name);
 	history_keep_preset(&request->service->history, name);
 	if ((res = preset_save(name, &preset, &request->fault)) < 0)

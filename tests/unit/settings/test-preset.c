@@ -91,7 +91,8 @@ static void a_saved_preset_brings_back_all_but_the_keys_of_the_moment(void **sta
 	             preset_holds(VELOUR_ACTION_HOLD) || preset_holds(VELOUR_ACTION_TRIGGER) ||
 	             preset_holds(VELOUR_SUPPRESS_DELTA));
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-		if (velour_scope_of(velour_params[id].flags) != VELOUR_SCOPE_PRESET)
+		if (velour_scope_of(velour_params[id].flags) != VELOUR_SCOPE_PRESET &&
+		    !preset_may_bring(id))
 			saved[id] = -99;
 	assert_memory_equal(values, saved, sizeof(saved));
 }
