@@ -36,6 +36,9 @@ static void print_device(json_object *row)
 		printf("  own settings");
 	if (correction[0])
 		printf("  corrected (%s)", correction);
+	if (text_of(row, "inherits_from")[0])
+		printf("\n    with settings from its other profile, %s",
+		       text_of(row, "inherits_from"));
 	printf("%s%s\n", problem[0] ? "\n    " : "", problem);
 }
 
