@@ -5,7 +5,8 @@ endif
 json_dep = dependency('json-c', version: '>= 0.14', include_type: 'system')
 
 settings_lib = static_library('velour-settings',
-  'apps.c', 'preset.c', 'preset-format.c', 'preset-write.c', 'state.c', 'state-format.c', 'value.c',
+  'apps.c', 'kinship.c', 'preset.c', 'preset-format.c', 'preset-write.c', 'state.c',
+  'state-devices.c', 'state-format.c', 'value.c',
   c_args: '-DVELOUR_HAS_NATIVE=@0@'.format(get_option('native').to_int()),
   dependencies: [base_dep, params_dep, json_dep, dependency('inih')],
 )

@@ -98,7 +98,7 @@ static void read_profile(struct reader *r, json_object *object, struct profile *
 static void read_correction(struct reader *r, json_object *object, const char *id,
                             struct state *state)
 {
-	struct correction *correction = state_add_correction(state, id);
+	struct correction *correction = state_put_correction(state, id);
 
 	require_memory(r, correction);
 	if (correction) {
@@ -110,11 +110,13 @@ static void read_correction(struct reader *r, json_object *object, const char *i
 
 static void read_device(struct reader *r, json_object *object, const char *id, struct state *state)
 {
-	struct device_rule *rule = state_add_device(state, id);
+	struct device_rule *rule = state_put_device(state, id);
 
 	require_memory(r, rule);
 	if (rule) {
 		read_text(r, object, "bound", &rule->bound);
+		rule->is_ordinary =
+			json_object_get_boolean(member(r, object, "ordinary", json_type_boolean));
 		read_profile(r, object, &rule->profile);
 	}
 }
@@ -271,12 +273,14 @@ static void put_sound(bool *ok, json_object *root, const struct state *state, bo
 
 		put_text(ok, rule, "name", state->devices[i].id);
 		put_text(ok, rule, "bound", state->devices[i].bound);
+		if (state->devices[i].is_ordinary)
+			put(ok, rule, "ordinary", json_object_new_boolean(true));
 		put_profile(ok, rule, &state->devices[i].profile, with_switch);
 	}
 	for (size_t i = 0; i < state->n_corrections; i++) {
 		const struct correction *correction = &state->corrections[i];
 
-		if (correction_is_empty(correction))
+		if (!state_needs_correction(state, correction))
 			continue;
 
 		json_object *item = put(ok, corrections, NULL, json_object_new_object());

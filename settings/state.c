@@ -34,20 +34,11 @@ void profile_clear(struct profile *profile)
 
 void state_free(struct state *state)
 {
-	while (state->n_devices > 0)
-		state_remove_device(state, &state->devices[state->n_devices - 1]);
-	free(state->devices);
+	state_free_devices(state);
 	app_rules_free(&state->apps);
 	free(state->engine);
 	free(state->output);
 	profile_clear(&state->ordinary);
-	for (size_t i = 0; i < state->n_corrections; i++) {
-		free(state->corrections[i].id);
-		free(state->corrections[i].eq_source);
-		free(state->corrections[i].ir_source);
-		profile_clear(&state->corrections[i].profile);
-	}
-	free(state->corrections);
 	state_init(state);
 }
 
@@ -120,82 +111,6 @@ int state_set_text(char **field, const char *text)
 	free(*field);
 	*field = copy;
 	return 0;
-}
-
-struct device_rule *state_find_device(const struct state *state, const char *id)
-{
-	for (size_t i = 0; i < state->n_devices; i++)
-		if (strcmp(state->devices[i].id, id) == 0)
-			return &state->devices[i];
-	return NULL;
-}
-
-struct device_rule *state_add_device(struct state *state, const char *id)
-{
-	struct device_rule *rule = state_find_device(state, id);
-
-	if (rule)
-		return rule;
-	rule = reallocarray(state->devices, state->n_devices + 1, sizeof(*rule));
-	if (!rule)
-		return NULL;
-	state->devices = rule;
-	rule += state->n_devices;
-	*rule = (struct device_rule){ .id = strdup(id) };
-	if (!rule->id)
-		return NULL;
-	values_clear(rule->profile.values);
-	state->n_devices++;
-	return rule;
-}
-
-void state_remove_device(struct state *state, struct device_rule *rule)
-{
-	free(rule->id);
-	free(rule->bound);
-	profile_clear(&rule->profile);
-	state->n_devices--;
-	memmove(rule, rule + 1, (size_t)(state->devices + state->n_devices - rule) * sizeof(*rule));
-}
-
-struct correction *state_find_correction(const struct state *state, const char *id)
-{
-	for (size_t i = 0; i < state->n_corrections; i++)
-		if (strcmp(state->corrections[i].id, id) == 0)
-			return &state->corrections[i];
-	return NULL;
-}
-
-struct correction *state_add_correction(struct state *state, const char *id)
-{
-	struct correction *correction = state_find_correction(state, id);
-
-	if (correction)
-		return correction;
-	correction =
-		reallocarray(state->corrections, state->n_corrections + 1, sizeof(*correction));
-	if (!correction)
-		return NULL;
-	state->corrections = correction;
-	correction += state->n_corrections;
-	*correction = (struct correction){ .id = strdup(id) };
-	if (!correction->id)
-		return NULL;
-	values_clear(correction->profile.values);
-	state->n_corrections++;
-	return correction;
-}
-
-bool correction_is_empty(const struct correction *correction)
-{
-	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-		if (!isnan(correction->profile.values[id]) &&
-		    !velour_param_is_unused(id, correction->profile.values[id]))
-			return false;
-	for (int id = 0; id < VELOUR_N_ASSETS; id++)
-		if (correction->profile.files[id] && correction->profile.files[id][0])
-			return false;
-	return true;
 }
 
 void state_swap_sound(struct state *state, struct state *other)

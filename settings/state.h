@@ -27,8 +27,9 @@ struct correction {
 };
 
 struct device_rule {
-	char *id;    /* names a device and its route */
-	char *bound; /* the preset that it was given, or NULL */
+	char *id;         /* names a device and its route */
+	char *bound;      /* the preset that it was given, or NULL */
+	bool is_ordinary; /* it holds nothing, and only keeps another profile's rule away */
 	struct profile profile;
 };
 
@@ -85,16 +86,28 @@ int state_parse(const char *text, size_t length, struct state *state, struct fau
 /* Replaces one of the state's strings with a copy of `text`, which may be NULL. */
 int state_set_text(char **field, const char *text);
 
-/* Pointers to rules last until a rule is added or removed. */
+/*
+ * The rule in force on a device: its own, or else that of the same output in another profile, as
+ * its `id` tells. NULL for none. Pointers to rules last until a rule is added or removed.
+ */
 struct device_rule *state_find_device(const struct state *state, const char *id);
-/* The device's rule, made empty if there was none; NULL without memory. */
+/* The device's own rule, to be changed. It starts as the one in force. NULL without memory. */
 struct device_rule *state_add_device(struct state *state, const char *id);
-void state_remove_device(struct state *state, struct device_rule *rule);
+/* Gives it the ordinary settings, whatever its other profiles have. */
+int state_remove_device(struct state *state, const char *id);
 
-/* The same for corrections. One that is empty is not saved. */
+/* The same for corrections. */
 struct correction *state_find_correction(const struct state *state, const char *id);
 struct correction *state_add_correction(struct state *state, const char *id);
 bool correction_is_empty(const struct correction *correction);
+/* An empty one is worth saving only if it keeps another profile's away. */
+bool state_needs_correction(const struct state *state, const struct correction *correction);
+
+/* For reading a file: the device's own, which start empty. */
+struct device_rule *state_put_device(struct state *state, const char *id);
+struct correction *state_put_correction(struct state *state, const char *id);
+/* Frees all rules and corrections. */
+void state_free_devices(struct state *state);
 
 /* Makes it save nothing. */
 void profile_clear(struct profile *profile);

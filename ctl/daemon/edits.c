@@ -79,15 +79,14 @@ int edit_binding(struct outputs *outputs, const char *device, const char *name, 
 	if (res < 0)
 		return res;
 	layers_compose(outputs, &output, &wanted);
-
-	struct device_rule *rule = must(state_add_device(state, device));
-
 	if (name) {
+		struct device_rule *rule = must(state_add_device(state, device));
+
 		preset_apply(&preset, wanted.values);
 		state_set_text(&rule->bound, name);
 		profile_clear(&rule->profile);
-	} else {
-		state_remove_device(state, rule);
+	} else if ((res = state_remove_device(state, device)) < 0) {
+		return res;
 	}
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
 		if (preset_may_bring(id))

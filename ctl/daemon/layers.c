@@ -7,7 +7,7 @@
 #include "settings/value.h"
 
 /* A rule whose preset can't be read counts as none, rather than as half of its settings. */
-static struct device_rule *rule_of(const struct outputs *outputs, const struct output *output)
+static const struct device_rule *rule_of(const struct outputs *outputs, const struct output *output)
 {
 	return output->problem.text[0]
 	               ? NULL
@@ -18,14 +18,13 @@ static struct profile *profile_of(const struct outputs *outputs, struct target t
                                   enum velour_scope scope)
 {
 	struct state *state = outputs->context->state;
-	struct device_rule *rule = rule_of(outputs, target.output);
 	const char *device = target.output->view.device.id;
 
 	if (scope == VELOUR_SCOPE_DEVICE)
 		return &((struct correction *)must(state_add_correction(state, device)))->profile;
-	if (!rule && target.named)
-		rule = must(state_add_device(state, device));
-	return rule ? &rule->profile : &state->ordinary;
+	if (!rule_of(outputs, target.output) && !target.named)
+		return &state->ordinary;
+	return &((struct device_rule *)must(state_add_device(state, device)))->profile;
 }
 
 void layers_read_presets(const struct outputs *outputs, struct output *output)

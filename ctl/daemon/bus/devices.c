@@ -24,17 +24,36 @@ const char *device_title(const struct service *service, const char *id)
 	return output ? output->view.device.description : id;
 }
 
+static bool has_own_rule(const struct state *state, const char *id)
+{
+	const struct device_rule *rule = state_find_device(state, id);
+
+	return rule && strcmp(rule->id, id) == 0;
+}
+
 static bool is_remembered(const struct state *state, const char *id)
 {
 	const struct correction *correction = state_find_correction(state, id);
 
-	return state_find_device(state, id) || (correction && !correction_is_empty(correction));
+	return has_own_rule(state, id) ||
+	       (correction && strcmp(correction->id, id) == 0 && !correction_is_empty(correction));
+}
+
+/* The other profile whose rule or correction is in force, or "". */
+static const char *lender_of(const struct state *state, const char *id)
+{
+	const struct device_rule *rule = state_find_device(state, id);
+	const struct correction *correction = state_find_correction(state, id);
+
+	if (correction && !same(correction->id, id))
+		return correction->id;
+	return rule && !same(rule->id, id) ? rule->id : "";
 }
 
 /* Whether anything was set or loaded for the device since it was given its preset. */
 static bool has_changes(const struct device_rule *rule)
 {
-	for (enum velour_param id = 0; rule && id < VELOUR_N_PARAMS; id++)
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
 		if (preset_holds(id) && !isnan(rule->profile.values[id]))
 			return true;
 	return false;
@@ -44,21 +63,24 @@ static bool has_changes(const struct device_rule *rule)
 static int append_device(struct request *request, const char *id, const struct output *output)
 {
 	const struct device_rule *rule = state_find_device(&request->service->state, id);
-	char shown[NAME_BYTES], correction[NAME_BYTES];
+	char shown[NAME_BYTES], correction[NAME_BYTES], lender[NAME_BYTES];
 
 	describe_correction(&request->service->state, id, correction);
 	COPY_TEXT(shown, id);
 	text_clean(shown);
+	COPY_TEXT(lender, lender_of(&request->service->state, id));
+	text_clean(lender);
 	/* clang-format off */
-	return sd_bus_message_append(request->reply, "a{sv}", 12,
+	return sd_bus_message_append(request->reply, "a{sv}", 13,
 		"id", "s", shown,
 		"description", "s", output ? output->view.device.description : "",
 		"preset", "s", rule ? or_else(rule->bound, "") : "",
 		"playing_preset", "s", output ? output->preset_name : "",
 		"modified", "b", output && output_is_modified(output),
 		"own_settings", "b", rule != NULL,
-		"own_changes", "b", has_changes(rule),
+		"own_changes", "b", rule && same(rule->id, id) && has_changes(rule),
 		"correction", "s", correction,
+		"inherits_from", "s", lender,
 		"present", "b", output != NULL,
 		"in_use", "b", output && output->view.is_default,
 		"flow", "s", flow_name(output ? output->view.flow : FLOW_STOPPED),
@@ -76,13 +98,14 @@ METHOD(list_devices)
 		if (res >= 0)
 			res = append_device(request, output->view.device.id, output);
 	for (size_t i = 0; res >= 0 && i < state->n_devices; i++)
-		if (!output_with_id(service, state->devices[i].id))
+		if (!state->devices[i].is_ordinary &&
+		    !output_with_id(service, state->devices[i].id))
 			res = append_device(request, state->devices[i].id, NULL);
 	for (size_t i = 0; res >= 0 && i < state->n_corrections; i++) {
 		const char *id = state->corrections[i].id;
 
 		if (is_remembered(state, id) && !output_with_id(service, id) &&
-		    !state_find_device(state, id))
+		    !has_own_rule(state, id))
 			res = append_device(request, id, NULL);
 	}
 	if (res < 0)
@@ -194,7 +217,7 @@ METHOD(offer_binding)
 		return fault_set(&request->fault, -EINVAL, "the binding names no device");
 	identify(request->service, node, route, &device);
 
-	bool is_free = !state_find_device(&request->service->state, device.id);
+	bool is_free = !has_own_rule(&request->service->state, device.id);
 
 	if (is_free && (res = bind_preset(request, name, device.id)) < 0)
 		return res;

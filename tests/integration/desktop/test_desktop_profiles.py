@@ -1,14 +1,17 @@
 """What belongs to a device stays with it: through presets, profiles and upgrades."""
 
+import contextlib
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+import software
+from ctl.pulse import PulseAudio
 from harness import play, wait_for
-from probe import WET, tone, volume_db
-from user import MARKED
+from probe import WET, Probe, tone, volume_db
+from user import MARKED, Velour
 
 RELEASED = Path(__file__).with_name("released") / "510484e"
 PLAIN = "".join(f"{key} = {value}\n" for key, value in MARKED.items())
@@ -122,3 +125,93 @@ def test_released_loudness_stays_where_it_played_also_in_the_history(pipewire, v
     assert both() == (on, on)
     velour("undo")
     assert both() == (off, off)
+
+
+MUSIC = "bluez_output.AA_BB_CC_DD_EE_FF.a2dp-sink"
+CALL = "bluez_output.AA_BB_CC_DD_EE_FF.headset-head-unit"
+CARD = "alsa_output.usb-Maker_DAC-00."
+PRESET_DB, CORRECTION_DB = -3, -6
+OWN = WET + PRESET_DB + CORRECTION_DB
+
+
+def save_settings(box, velour, device):
+    """As the last release saved a preset and a correction."""
+    box.write(velour.presets / "own.ini", PLAIN + f"eq.preamp = {PRESET_DB}\n")
+    velour.write_state(values=MARKED, devices=[{"name": device, "bound": "own"}], corrections=[
+        {"name": device, "eq_source": "cans.txt", "values": {"correction.preamp": CORRECTION_DB}}])
+
+
+@contextlib.contextmanager
+def profile(pipewire, velour, name, level):
+    """The card's node in one profile, on which an app starts at this level and is never louder."""
+    pipewire.add_sink(name, priority=2000)
+    probe = Probe.on(pipewire, name)
+    velour.await_status(device=name, flow="idle")
+    with probe.guard(level):
+        app = play(pipewire, tone())
+        probe.expect(level)
+    yield probe
+    app.kill()
+    pipewire.remove_sink(name)
+
+
+@pytest.mark.parametrize("saved, other, level", [
+    (MUSIC + ":headset-output", CALL, OWN),
+    (CARD + "analog-stereo:analog-output-headphones", CARD + "pro-output-0", OWN),
+    ("alsa_output.pci-0000_00_1f.3.analog-stereo:analog-output-speaker",
+     "alsa_output.pci-0000_00_1f.3.hdmi-stereo", WET),
+], ids=["call", "pro-audio", "hdmi"])
+def test_another_profile_starts_with_the_settings_of_its_output(pipewire, velour, saved, other,
+                                                                level):
+    save_settings(pipewire, velour, saved)
+    velour("up")
+    with profile(pipewire, velour, other, level):
+        row, = (row for row in velour.json("device", "list") if row["id"] == other)
+        told = row["preset"], row["correction"], row["inherits_from"], velour.json("eq", "show")
+        if level == OWN:
+            assert told[:3] == ("own", "cans.txt", saved) and told[3]["preamp"] == CORRECTION_DB
+            assert f"other profile, {saved}" in velour("device", "list")
+        else:
+            assert told[:3] == ("", "", "") and told[3]["preamp"] == 0
+
+
+def test_a_profile_follows_the_other_until_it_is_changed_itself(pipewire, velour):
+    save_settings(pipewire, velour, MUSIC)
+    velour("up")
+    with profile(pipewire, velour, MUSIC, OWN):
+        velour("set", "correction.preamp", "1-")
+    with profile(pipewire, velour, CALL, OWN - 1) as call:
+        velour("set", "output.gain", "-2", "correction.left.gain", "-1",
+               "correction.right.gain", "-1")
+        call.expect(OWN - 4)
+        assert "other profile" not in velour("device", "list")
+        velour("eq", "clear")
+        call.expect(WET + PRESET_DB - 2)
+        velour("device", "unbind")
+        call.expect(WET)
+    velour("down")
+    wait_for(lambda: not velour.service_pid(), "the service to leave")
+    velour("up")
+    with profile(pipewire, velour, MUSIC, OWN - 1):
+        assert CALL not in velour("device", "list")
+    with profile(pipewire, velour, CALL, WET) as call:
+        assert "no equaliser" in velour("eq", "show")
+        for _ in range(3):
+            velour("undo")
+        call.expect(OWN - 1)
+
+
+@pytest.mark.skipif(not shutil.which("pulseaudio"), reason="needs PulseAudio")
+def test_a_call_keeps_the_headsets_settings_on_pulseaudio():
+    call = "bluez_sink.AA_BB_CC_DD_EE_FF.handsfree_head_unit"
+    with contextlib.closing(PulseAudio(rewinds=False)) as pulse:
+        pulse.start()
+        velour = Velour(pulse)
+        save_settings(pulse, velour, "bluez_sink.AA_BB_CC_DD_EE_FF.a2dp_sink:headset-output")
+        pulse.add_sink(call)
+        pulse.pactl("set-default-sink", call)
+        probe = Probe(software.pulse_record(pulse, f"{call}.monitor"), call)
+        velour("up")
+        with probe.guard(OWN):
+            pulse.play(tone())
+            probe.expect(OWN)

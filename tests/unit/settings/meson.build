@@ -4,7 +4,7 @@ endif
 
 settings_tests = ['value', 'file', 'preset']
 if get_option('controller')
-  settings_tests += ['state']
+  settings_tests += ['state', 'profiles']
 endif
 
 foreach name : settings_tests

@@ -77,7 +77,7 @@ static void names_may_be_any_text(void **unused)
 	assert_int_equal(app_rules_set(&state.apps, "first", true), 0);
 	assert_int_equal(app_rules_set(&state.apps, ODD_NAME, true), 0);
 	assert_int_equal(app_rules_set(&state.apps, ODD_NAME, false), 0);
-	state_remove_device(&state, state_find_device(&state, "first"));
+	state_remove_device(&state, "first");
 	app_rules_remove(&state.apps, app_rules_find(&state.apps, "first"));
 
 	save_and_load(&state);
