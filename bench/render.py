@@ -33,7 +33,7 @@ def commands(source: Path, bits: int) -> tuple[list[str], list[str]]:
     target = str(source.with_name("out.flac"))
     chain = ",".join(f"ladspa=f={file}:p={label}:c={controls}" for file, label, controls in PEERS)
     return ([str(BUILD / "render/velour-render"), str(source), target, f"--format={bits}",
-             *(f"--set={setting}" for setting in SETTINGS)],
+             "--force", *(f"--set={setting}" for setting in SETTINGS)],
             [*FFMPEG, "-i", str(source), "-af", chain,
              "-sample_fmt", "s16" if bits == 16 else "s32", target])
 

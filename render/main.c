@@ -11,6 +11,7 @@
 #include "render/learn.h"
 #include "render/plot.h"
 #include "render/stream.h"
+#include "render/write/mark.h"
 
 /* As in velourctl. */
 #define EXIT_USAGE 1
@@ -92,14 +93,22 @@ static int open_drafts(const struct options *options, struct fault *fault)
 	return res;
 }
 
+static int commit(struct draft *draft, struct fault *fault)
+{
+	if (!draft->temporary)
+		return 0;
+	mark_set(draft->fd);
+	return draft_commit(draft, fault);
+}
+
 /* Commits the drafts if `res` is 0, and removes them if not. */
 static int end_drafts(int res, struct fault *fault)
 {
 	hold_signals(true);
-	if (res == 0 && audio_draft.temporary)
-		res = draft_commit(&audio_draft, fault);
-	if (res == 0 && plot_draft.temporary)
-		res = draft_commit(&plot_draft, fault);
+	if (res == 0)
+		res = commit(&audio_draft, fault);
+	if (res == 0)
+		res = commit(&plot_draft, fault);
 	draft_discard(&audio_draft);
 	draft_discard(&plot_draft);
 	hold_signals(false);
@@ -138,6 +147,9 @@ static int render(const struct options *options, struct fault *fault)
 	if (res == 0 && options->output)
 		res = output_finish(&stream.output, fault);
 	stream_close(&stream);
+	/* Another program may have put a file there in the meantime. */
+	if (res == 0)
+		res = options_check_targets(options, fault);
 	res = end_drafts(res, fault);
 	if (res == 0 && stream.output.encoder.n_clipped > 0)
 		fprintf(stderr,

@@ -16,7 +16,7 @@ velour_render = executable('velour-render',
   'read/decoder.c', 'read/demuxer.c', 'read/framing-flac.c', 'read/framing-mp3.c',
   'read/framing-ogg.c', 'read/framing-wav.c', 'read/input.c', 'read/parts.c', 'read/source.c',
   'read/trailer.c',
-  'write/encoder.c', 'write/filetype.c', 'write/output.c',
+  'write/encoder.c', 'write/filetype.c', 'write/mark.c', 'write/output.c',
   # So that lrintf() is one instruction.
   c_args: '-fno-math-errno',
   dependencies: [dsp_dep, import_dep, ffmpeg_deps, dependency('threads')],

@@ -12,6 +12,7 @@
 #include "base/array.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "render/write/mark.h"
 #include "settings/import/apo.h"
 #include "settings/import/ee.h"
 #include "settings/value.h"
@@ -36,6 +37,7 @@ static const char usage[] =
 	"      --tail            let the room ring out past the end of IN\n"
 	"  -f, --format FORMAT   24 (the default), 16 or float\n"
 	"      --plot FILE.svg   draw the spectra and what the suppressor cut\n"
+	"      --force           replace a file that velour-render did not write\n"
 	"  -h, --help            show this help\n"
 	"      --version         show the version\n"
 	"\n"
@@ -49,6 +51,7 @@ enum {
 	OPTION_IR,
 	OPTION_VOLUME,
 	OPTION_PLOT,
+	OPTION_FORCE,
 	OPTION_VERSION,
 };
 
@@ -63,6 +66,7 @@ static const struct option long_options[] = {
 	{ "tail", no_argument, NULL, OPTION_TAIL },
 	{ "format", required_argument, NULL, 'f' },
 	{ "plot", required_argument, NULL, OPTION_PLOT },
+	{ "force", no_argument, NULL, OPTION_FORCE },
 	{ "help", no_argument, NULL, 'h' },
 	{ "version", no_argument, NULL, OPTION_VERSION },
 	{ 0 },
@@ -105,6 +109,9 @@ static int take_option(int option, const char *word, struct options *options, st
 		return 0;
 	case OPTION_PLOT:
 		options->plot = optarg;
+		return 0;
+	case OPTION_FORCE:
+		options->force = true;
 		return 0;
 	case 'h':
 		fputs(usage, stdout);
@@ -243,6 +250,17 @@ static int check_files(struct options *options, struct fault *fault)
 	return filetype_choose(options->output, options->samples, &options->format, fault);
 }
 
+int options_check_targets(const struct options *options, struct fault *fault)
+{
+	int res = 0;
+
+	if (options->force)
+		return 0;
+	if (options->output && !is_dash(options->output))
+		res = mark_check(options->output, fault);
+	return res == 0 && options->plot ? mark_check(options->plot, fault) : res;
+}
+
 int options_parse(int argc, char **argv, struct options *options, struct fault *fault)
 {
 	int res = 0;
@@ -263,8 +281,8 @@ int options_parse(int argc, char **argv, struct options *options, struct fault *
 	options->input = argv[optind];
 	options->output = argv[optind + 1];
 
-	res = check_files(options, fault);
-	if (res < 0)
+	if ((res = check_files(options, fault)) < 0 ||
+	    (res = options_check_targets(options, fault)) < 0)
 		return res;
 	return find_values(argc, argv, options, fault);
 }

@@ -132,7 +132,7 @@ complete_render() {
 	-f:* | --format:*) echo 24 16 float | lines ;;
 	-s:*=* | --set:*=*) offer value "${1%%=*}" | while read -r word; do echo "${1%%=*}=$word"; done ;;
 	-s:* | --set:*) offer key = ;;
-	*:-*) echo --preset --set --eq --ir --volume --sidechain --learn --tail --format --plot --help --version | lines ;;
+	*:-*) echo --preset --set --eq --ir --volume --sidechain --learn --tail --format --plot --force --help --version | lines ;;
 	*) offer file ;;
 	esac
 }

@@ -25,9 +25,14 @@ Each of the first 32 channels is processed by its role, which the file's speaker
 layout gives. Any others are kept as they are.
 
 _out_ has the rate, channels, tags and length of _in_, and is aligned with it.
-Its name must end in .wav, .flac, .aiff, .caf, .ogg, .opus or .mp3. It appears,
-or replaces an older file, only when it is whole. If its type lacks the rate of
-_in_, it gets the next rate above, or else the highest.
+Its name must end in .wav, .flac, .aiff, .caf, .ogg, .opus or .mp3. It appears
+only when it is whole. If its type lacks the rate of _in_, it gets the next rate
+above, or else the highest.
+
+_out_ and the plot replace only an empty file, or one that *velour-render* wrote
+and that has not changed since. It knows its own files by an extended attribute,
+so on a file system that has none, such as FAT, every replacement needs
+*--force*.
 
 The name *-* is standard input, for _in_ or the sidechain. For _out_ it is
 standard output, which gets WAV. What has gone there before a failure cannot be
@@ -72,6 +77,9 @@ taken back, so check the exit status.
 	suppressor's reduction over time and frequency, and the curve of any
 	equaliser or impulse response. _out_ may then be left out.
 
+*--force*
+	Replace _out_ and the plot whoever wrote them. An input is never replaced.
+
 *-h*, *--help*, *--version*
 	Show a summary, or the version.
 
@@ -87,7 +95,8 @@ taken back, so check the exit status.
 	Done.
 
 *1*
-	Bad usage, a bad value or preset, or _out_ is the same file as _in_.
+	Bad usage, a bad value or preset, or _out_ or the plot is a file that may not
+	be replaced.
 
 *3*
 	A file is missing or damaged, or cannot be written.

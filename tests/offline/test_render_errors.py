@@ -31,7 +31,8 @@ def assert_refused(arguments, status, cause, **options):
 @pytest.fixture(autouse=True)
 def earlier_files(home):
     write("in.wav", noise())
-    Path("out.wav").write_text("an earlier render")
+    run("in.wav", "out.wav")
+    Path("text.wav").write_text("no audio")
 
 
 @pytest.mark.parametrize("line, status, cause", [
@@ -49,12 +50,14 @@ def earlier_files(home):
     ("in.wav out.txt", USAGE, "must end in .wav"),
     ("--plot out.wav in.wav", USAGE, "must end in .svg"),
     ("in.wav in.wav", USAGE, "both the input and the output"),
+    ("in.wav in.wav --force", USAGE, "both the input and the output"),
+    ("in.wav text.wav --learn", USAGE, "text.wav exists, and velour-render did not write it"),
     ("in.wav ./in.wav", USAGE, "both the input and the output"),
     ("in.wav out.wav --sidechain out.wav", USAGE, "both the sidechain and the output"),
     ("- out.wav --sidechain -", USAGE, "both the input and the sidechain"),
     ("absent.wav out.wav", FAILED, "absent.wav: No such file"),
     (". out.wav", FAILED, "Is a directory"),
-    ("out.wav new.wav", FAILED, "cannot read out.wav as audio"),
+    ("text.wav new.wav", FAILED, "cannot read text.wav as audio"),
     ("in.wav out.wav --sidechain absent.wav", FAILED, "absent.wav: No such file"),
     ("in.wav absent/out.wav", FAILED, "cannot write absent/out.wav"),
     ("in.wav out.wav --plot absent/a.svg", FAILED, "cannot write absent/a.svg"),
@@ -67,6 +70,54 @@ def test_a_bad_command_is_refused(line, status, cause):
 def test_a_link_to_the_input_is_no_output(link):
     link("in.wav", "link.wav")
     assert_refused(["in.wav", "link.wav"], USAGE, "both the input and the output")
+
+
+@pytest.mark.parametrize("suffix", ["wav", "flac", "aiff", "caf", "ogg", "opus", "mp3", "svg"])
+def test_only_an_empty_file_or_a_render_is_replaced_without_force(suffix):
+    target = Path("old." + suffix)
+    command = ["in.wav", *["--plot"] * (suffix == "svg"), target]
+    target.write_text("somebody's work")
+    assert_refused(command, USAGE, "or add --force")
+    run(*command, "--force")
+    first = target.read_bytes()
+    run(*command, "--preset=hall")
+    assert b"somebody" not in first and target.read_bytes() != first
+    with target.open("r+b") as edited:
+        edited.write(b"edit")
+    assert_refused(command, USAGE, "has changed since")
+    target.write_bytes(b"")
+    run(*command)
+
+
+@pytest.mark.parametrize("original", ["a.flac", "z.flac"])
+def test_a_glob_loses_no_original_not_even_one_with_the_tags_of_a_render(original):
+    encode("source.flac", noise())
+    run("source.flac", "render.flac")
+    ffmpeg("-i", "source.flac", "-i", "render.flac", "-map", 0, "-map_metadata", 1, original)
+    Path("source.flac").unlink()
+    before = Path(original).read_bytes()
+    result = attempt(*sorted(Path().glob("*.flac")))
+    assert Path(original).read_bytes() == before
+    assert result.returncode == (USAGE if original == "z.flac" else 0)
+
+
+def test_a_link_is_judged_by_the_file_behind_it():
+    os.symlink("text.wav", "link.wav")
+    assert_refused(["in.wav", "link.wav"], USAGE, "did not write it")
+
+
+def test_a_file_that_appears_during_the_work_is_kept():
+    count = len(os.listdir())
+    child = subprocess.Popen([RENDER, "-", "new.wav"], stdin=subprocess.PIPE)
+    audio = Path("in.wav").read_bytes()
+    child.stdin.write(audio[:200000])
+    child.stdin.flush()
+    while len(os.listdir()) == count:
+        assert child.poll() is None
+        time.sleep(0.01)
+    Path("new.wav").write_text("somebody's work")
+    child.communicate(audio[200000:])
+    assert child.returncode == FAILED and Path("new.wav").read_text() == "somebody's work"
 
 
 def test_a_dash_is_checked_as_the_file_that_it_stands_for():
