@@ -15,3 +15,12 @@ subdir('unit/lint')
 subdir('unit/router')
 subdir('unit/spa')
 subdir('fuzz')
+
+if get_option('controller')
+  # With -DPIC, ALSA's headers give a plugin the symbol that dlopen() needs.
+  shared_module('alsa-tap', 'integration/harness/alsa-tap.c',
+    c_args: '-DPIC',
+    include_directories: top_inc,
+    dependencies: dependency('alsa'),
+  )
+endif

@@ -30,6 +30,12 @@ def sandbox():
 
 
 @pytest.fixture
-def pipewire():
+def alsa():
+    """Whether the sinks of `pipewire` are ALSA nodes. A folder or a test may override it."""
+    return False
+
+
+@pytest.fixture
+def pipewire(alsa):
     """A sandbox with PipeWire, WirePlumber, pipewire-pulse and a stereo sink called "speakers"."""
-    yield from _serve(PipeWire(pulse=True))
+    yield from _serve(PipeWire(pulse=True, alsa=alsa))

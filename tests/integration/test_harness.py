@@ -6,7 +6,10 @@ import pytest
 from harness import LAYOUTS, Recorder, play, play_and_record, wait_for
 from harness.signals import noise, sine, tone_db, trim
 
+BOTH_SINKS = pytest.mark.parametrize("alsa", [False, True], ids=["null-sink", "alsa"])
 
+
+@BOTH_SINKS
 @pytest.mark.parametrize("layout", ["mono", "5.1"])
 @pytest.mark.bits
 def test_a_recording_equals_what_was_played(pipewire, layout):
@@ -16,6 +19,7 @@ def test_a_recording_equals_what_was_played(pipewire, layout):
     assert np.array_equal(trim(play_and_record(pipewire, audio, "card", target="card")), audio)
 
 
+@BOTH_SINKS
 def test_a_recording_follows_the_volume_after_a_swap_and_a_restart(pipewire):
     pipewire.add_sink("headset", "mono", rate=16000, priority=2000)
     wait_for(lambda: pipewire.default_sink() == "headset", "the headset")
@@ -25,6 +29,16 @@ def test_a_recording_follows_the_volume_after_a_swap_and_a_restart(pipewire):
     recorder = Recorder(pipewire)
     play(pipewire, sine(1000, 30, dbfs=-20))
     wait_for(lambda: abs(tone_db(recorder.take(0.1), 1000) + 38.06) < 0.05, "an eighth of the gain")
+
+
+@pytest.mark.parametrize("alsa", [True])
+def test_an_alsa_sink_is_heard_at_its_output_and_not_at_its_monitor(pipewire):
+    """The monitor comes before the device's volume and resampler."""
+    pipewire.add_sink("headset", rate=16000)
+    pipewire.set_volume("headset", 0.5)
+    recorder = Recorder(pipewire, "headset")
+    play(pipewire, sine(1000, 30, dbfs=-20), target="headset")
+    wait_for(lambda: abs(tone_db(recorder.take(0.1), 1000, rate=16000) + 38.06) < 0.05, "the tone")
 
 
 def test_no_policy_can_move_a_recorder(pipewire):

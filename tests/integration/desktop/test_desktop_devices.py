@@ -259,7 +259,7 @@ def test_an_unannounced_pick_of_velours_sink_costs_one_key_press(pipewire, velou
 
 
 def test_the_native_engine_plays_at_a_quantum_over_8192():
-    with contextlib.closing(PipeWire(quantum=16384, pulse=True)) as server:
+    with contextlib.closing(PipeWire(quantum=16384, pulse=True, alsa=True)) as server:
         limit = "context.properties = { default.clock.quantum-limit = 16384 }"
         for client in ("client", "client-rt"):
             server.write(server.config / f"pipewire/{client}.conf.d/quantum.conf", limit)

@@ -1,11 +1,11 @@
 """Private sound servers that never touch the user's own. See docs/testing.md."""
 
 from .graph import Graph
-from .pipewire import LAYOUTS, PipeWire
+from .pipewire import LAYOUTS, NULL_SINK, PipeWire
 from .sandbox import BUILD, TOP, Sandbox, wait_for
 from .streams import Recorder, Recording, play, play_and_record, wire
 
 __all__ = [
-    "BUILD", "LAYOUTS", "TOP", "Graph", "PipeWire", "Recorder", "Recording", "Sandbox",
-    "play", "play_and_record", "wait_for", "wire",
+    "BUILD", "LAYOUTS", "NULL_SINK", "TOP", "Graph", "PipeWire", "Recorder", "Recording",
+    "Sandbox", "play", "play_and_record", "wait_for", "wire",
 ]

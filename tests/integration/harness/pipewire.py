@@ -1,4 +1,4 @@
-"""A private PipeWire and WirePlumber, whose only devices are null sinks."""
+"""A private PipeWire and WirePlumber, whose devices are null sinks or ALSA taps."""
 
 import contextlib
 import functools
@@ -6,6 +6,7 @@ import json
 import re
 import signal
 import subprocess
+import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -19,6 +20,12 @@ LAYOUTS = {
     "7.1": ["FL", "FR", "FC", "LFE", "RL", "RR", "SL", "SR"],
 }
 STOCK_QUANTUM_LIMIT = 8192
+# As the `props` of add_sink(), these give a null sink on any server.
+NULL_SINK = {"factory.name": "support.null-audio-sink", "monitor.channel-volumes": True}
+ALSA_SINK = {"factory.name": "api.alsa.pcm.sink", "node.pause-on-idle": False}
+ASOUNDRC = f"""pcm_type.tap.lib "{BUILD}/tests/libalsa-tap.so"
+pcm.tap {{ @args [ FILE ] @args.FILE.type string type tap file $FILE }}
+"""
 
 # For WirePlumber 0.5, then 0.4: never open a sound card, a camera or Bluetooth.
 NO_HARDWARE = {
@@ -46,19 +53,24 @@ def _folder(package: str, variable: str) -> str:
 
 
 class PipeWire(Sandbox):
-    """Starts with one stereo sink, "speakers". With `pulse`, pipewire-pulse runs too."""
+    """Starts with one stereo sink, "speakers". With `pulse`, pipewire-pulse runs too.
 
-    def __init__(self, rate: int = 48000, quantum: int = 1024, pulse: bool = False) -> None:
+    With `alsa`, its sinks are ALSA nodes on alsa-tap.c, whose true output can be recorded.
+    """
+
+    def __init__(self, rate: int = 48000, quantum: int = 1024, pulse: bool = False,
+                 alsa: bool = False) -> None:
         super().__init__()
         self.rate, self.quantum = rate, quantum
-        self.pulse = pulse
+        self.pulse, self.alsa = pulse, alsa
         self.version = _version("pipewire")
         self.has_smart_filters = _version("wireplumber") >= (0, 5)
-        self.sinks = {"speakers": self._sink_props("speakers", "stereo", None, 1000)}
+        self.sinks = {"speakers": self._sink_props("speakers", "stereo", None, 1000, {})}
         self.daemons: list[Process] = []
 
     def start(self) -> None:
         super().start()
+        self.write(self.home / ".asoundrc", ASOUNDRC)
         for name, text in (NO_HARDWARE if self.has_smart_filters else NO_HARDWARE_LUA).items():
             self.write(self.config / "wireplumber" / name, text)
         self.start_server()
@@ -136,7 +148,7 @@ class PipeWire(Sandbox):
 
         `layout` is a key of LAYOUTS, or positions such as "AUX0,AUX1".
         """
-        self.sinks[name] = {**self._sink_props(name, layout, rate, priority), **(props or {})}
+        self.sinks[name] = self._sink_props(name, layout, rate, priority, props or {})
         self.run("pw-cli", "create-node", "adapter",
                  json.dumps(self.sinks[name] | {"object.linger": True}))
         self.wait_for_sink(name)
@@ -145,6 +157,11 @@ class PipeWire(Sandbox):
         del self.sinks[name]
         self.run("pw-cli", "destroy", self.node(name)["id"])
         wait_for(lambda: not self.graph().node(name), f"{name} to go")
+
+    def output_file(self, name: str) -> Path | None:
+        """The raw floats that an ALSA sink has played, or None for a null sink."""
+        path = self.sinks[name].get("api.alsa.path")
+        return Path(path.removeprefix("tap:")) if path else None
 
     def default_sink(self, configured: bool = False) -> str | None:
         """The default sink in effect or, with `configured`, the one that the user picked."""
@@ -213,20 +230,26 @@ class PipeWire(Sandbox):
             recorder.kill()
             wait_for(lambda: self.graph().state(name) != "running", f"{name} to stop")
 
-    @staticmethod
-    def _sink_props(name: str, layout: str, rate: int | None, priority: int) -> Object:
+    def _new_tap(self) -> Object:
+        with tempfile.NamedTemporaryFile(dir=self.memory, delete=False) as file:
+            return {**ALSA_SINK, "api.alsa.path": f"tap:{file.name}"}
+
+    def _sink_props(self, name: str, layout: str, rate: int | None, priority: int,
+                    props: Mapping[str, object]) -> Object:
         positions = LAYOUTS.get(layout, layout.split(","))
+        is_tap = self.alsa and "factory.name" not in props
         return {
-            "factory.name": "support.null-audio-sink",
+            **(self._new_tap() if is_tap else NULL_SINK),
             "node.name": name,
             "node.description": name.capitalize(),
             "media.class": "Audio/Sink",
             "audio.position": ",".join(positions),
             "audio.channels": len(positions),
-            "monitor.channel-volumes": True,
             "state.restore-props": False,  # as on a sound card
             "priority.session": priority,
             "priority.driver": priority,
             # WirePlumber 0.4.13 crashes if a sink goes while its suspend timer runs.
             "session.suspend-timeout-seconds": 0,
-        } | ({"audio.rate": rate} if rate else {})
+            **({"audio.rate": rate} if rate else {}),
+            **props,
+        }

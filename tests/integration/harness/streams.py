@@ -52,16 +52,22 @@ def wire(server: PipeWire, source: str, sink: str, channels: int = 2,
 
 
 class Recording:
-    """A WAV file of floats, which some program is to write while we read it."""
+    """A file of floats, which some program is to write while we read it.
 
-    def __init__(self, box: Sandbox, channels: int, rate: int) -> None:
-        self.file = _new_wav(box.memory)
+    It is a new WAV file, or else what is appended to the `raw` one from now on.
+    """
+
+    def __init__(self, box: Sandbox, channels: int, rate: int, raw: Path | None = None) -> None:
+        self.file = raw or _new_wav(box.memory)
         self.file.touch()
         self.rate = rate
+        self._is_raw = raw is not None
         self._channels = channels
-        self._skipped = 0
+        self._skipped = self.file.stat().st_size // (SAMPLE_BYTES * channels)
 
     def _data_offset(self) -> int | None:
+        if self._is_raw:
+            return 0
         # The header gives no length until the file is closed.
         with self.file.open("rb") as file:
             at = file.read(HEADER_BYTES).find(b"data")
@@ -89,29 +95,33 @@ class Recording:
 
 
 class Recorder(Recording):
-    """Records what a device plays, after its volume, bit for bit and at the graph's rate.
+    """Records what a device plays, after its volume, bit for bit.
 
-    It is wired by hand, so that no policy can move it or put a filter before it. It keeps the
-    device running unless it is `passive`.
+    That is the true output of an ALSA sink, at the device's rate, or the monitor of a null sink, at
+    the graph's. A stream on the monitor keeps either running, unless it is `passive`. It is wired
+    by hand, so that no policy can move it or put a filter before it.
     """
 
     def __init__(self, server: PipeWire, sink: str = "speakers", passive: bool = False) -> None:
-        super().__init__(server, int(server.sinks[sink]["audio.channels"]), server.rate)
-        self.name = f"recorder-{self.file.parent.name}"
+        device, output = server.sinks[sink], server.output_file(sink)
+        rate = device.get("audio.rate", server.rate) if output else server.rate
+        super().__init__(server, int(device["audio.channels"]), int(rate), output)
+        monitor_file = _new_wav(server.memory) if output else self.file
+        self.name = f"recorder-{monitor_file.parent.name}"
         props = {"node.name": self.name, "node.passive": passive, "node.autoconnect": False}
         # A device's own positions may repeat, or be unknown.
         positions = ([f"AUX{index}" for index in range(self._channels)] if self._channels > 1
                      else LAYOUTS["mono"])
         self._process = server.spawn(
-            "pw-record", "--target", 0, "--format", "f32", "--rate", self.rate,
+            "pw-record", "--target", 0, "--format", "f32", "--rate", server.rate,
             "--channels", self._channels,
             "--channel-map", ",".join(positions),
-            "-P", json.dumps(props), self.file)
+            "-P", json.dumps(props), monitor_file)
         wire(server, sink, self.name, self._channels, passive)
         if not passive:
             # The channels were linked one by one, so the first blocks lack some.
-            self.take(2 * server.quantum / self.rate)
-            self._skipped = self.frames() - 1
+            self.take(2 * server.quantum / server.rate)
+            self._skipped += self.frames() - 1
 
     def stop(self) -> Audio:
         self._process.kill()
