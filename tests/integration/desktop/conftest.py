@@ -3,8 +3,8 @@
 import pytest
 
 from harness import BUILD, play, wait_for
-from probe import DRY, Probe, tone, volume_db
-from user import Velour, choose
+from probe import BOOST_DB, DRY, MARK_DB, Probe, tone, volume_db
+from user import MARKED, Velour, choose
 
 
 @pytest.hookimpl(hookwrapper=True)
@@ -26,6 +26,17 @@ def alsa():
 def velour(pipewire):
     """velourctl, not yet run."""
     return Velour(pipewire)
+
+
+@pytest.fixture(params=[MARK_DB, BOOST_DB], ids=["cut", "boost"])
+def wet(request, velour):
+    """The level of a tone that went through Velour, in place of WET.
+
+    Apps are held back from the device only while the settings turn the sound down, so a test of
+    routing runs with a cut and with a boost.
+    """
+    velour.write_state(values=MARKED | {"input.gain": request.param})
+    return DRY + request.param
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ HZ = 1000  # Other tones are multiples of 100 Hz too, so that a window tells the
 DRY = -30  # the level of tone()
 MARK_DB = -10  # Velour is set to this gain alone, so the level tells whether a tone went through.
 WET = DRY + MARK_DB
+BOOST_DB = 9  # the other mark of the `wet` fixture: more than a doubled tone, and under GAP_DB
 SILENT = -150  # Levels under this are read as this.
 
 WINDOW_SECONDS = 0.01
@@ -114,10 +115,14 @@ class Probe:
         assert max(found, default=0) <= MAX_GAP_SECONDS, f"gaps of {found} s at {course}"
         assert sum(found) <= gaps * MAX_GAP_SECONDS + 2 * XRUN_SECONDS, f"{found} s at {course}"
 
+    def between(self, one, other, gaps=0, hz=HZ):
+        """A guard for two levels, whichever is the louder."""
+        return self.guard(np.maximum(one, other), np.minimum(one, other), gaps, hz)
+
     @contextlib.contextmanager
     def hand_over(self, before, after, hz=HZ):
         """Its block takes the tone from one level to another, with one gap at most."""
-        with self.guard(np.maximum(before, after), np.minimum(before, after), gaps=1, hz=hz):
+        with self.between(before, after, gaps=1, hz=hz):
             yield
             self.expect(after, hz=hz)
 

@@ -6,7 +6,7 @@ import soundfile
 import software
 from harness import BUILD, play, wait_for
 from harness.signals import RATE
-from probe import DRY, SILENT, WET, Probe, matches, tone
+from probe import DRY, SILENT, Probe, matches, tone
 from user import choose, move
 
 OTHER_HZ = 3000
@@ -50,26 +50,27 @@ def heard_on(*probes):
 
 
 @pytest.mark.parametrize("kind", APPS)
-def test_an_app_that_names_the_default_device_gets_the_effects(pipewire, velour, speakers, kind):
+def test_an_app_that_names_the_default_device_gets_the_effects(pipewire, velour, wet, speakers,
+                                                               kind):
     app = APPS[kind](pipewire)
     speakers.expect(DRY)
-    with speakers.hand_over(DRY, WET):
+    with speakers.hand_over(DRY, wet):
         velour("up")
     stop(pipewire, app, speakers)
 
-    with speakers.guard(DRY):
+    with speakers.guard(max(DRY, wet)):
         APPS[kind](pipewire)
-        speakers.expect(WET)
+        speakers.expect(wet)
     play(pipewire, tone(OTHER_HZ), name="other")
-    speakers.expect(WET, hz=OTHER_HZ)
-    speakers.expect(WET)
+    speakers.expect(wet, hz=OTHER_HZ)
+    speakers.expect(wet)
     assert velour.apps()["app"]["through"]
-    with speakers.hand_over(WET, DRY):
+    with speakers.hand_over(wet, DRY):
         velour("down")
 
 
 @pytest.mark.parametrize("kind", ["named", "pulse-named", "unmovable"])
-def test_a_pick_takes_an_app_where_it_would_without_velour(pipewire, velour, speakers, kind):
+def test_a_pick_takes_an_app_where_it_would_without_velour(pipewire, velour, wet, speakers, kind):
     """The new device has another layout."""
     pipewire.add_sink("cinema", "5.1")
     cinema = Probe.on(pipewire, "cinema")
@@ -90,13 +91,14 @@ def test_a_pick_takes_an_app_where_it_would_without_velour(pipewire, velour, spe
     usual = destination(DRY)
     choose(pipewire, "speakers")
     velour("up")
-    with speakers.guard(DRY), cinema.guard(DRY):
-        assert destination(WET) == usual
+    with speakers.guard(max(DRY, wet)), cinema.guard(max(DRY, wet)):
+        assert destination(wet) == usual
 
 
 @pytest.mark.parametrize("client", ["native", "pulse"])
 @pytest.mark.parametrize("starts", ["before-up", "after-up"])
-def test_an_unmovable_stream_survives_every_hand_over(pipewire, velour, speakers, client, starts):
+def test_an_unmovable_stream_survives_every_hand_over(pipewire, velour, wet, speakers, client,
+                                                      starts):
     def start():
         if client == "pulse":
             return software.pulse_play(pipewire, tone(), "--property=node.dont-reconnect=true")
@@ -104,13 +106,13 @@ def test_an_unmovable_stream_survives_every_hand_over(pipewire, velour, speakers
 
     game = start()
     speakers.expect(DRY)
-    with speakers.hand_over(DRY, WET):
+    with speakers.hand_over(DRY, wet):
         velour("up")
     if starts == "after-up":
         stop(pipewire, game, speakers)
         game = start()
-    level = speakers.expect(WET)
-    for step, after in (("reload", WET), ("switch", WET), ("down", DRY), ("up", WET),
+    level = speakers.expect(wet)
+    for step, after in (("reload", wet), ("switch", wet), ("down", DRY), ("up", wet),
                         ("down", DRY)):
         with speakers.hand_over(level, after):
             velour.step(step)
@@ -122,9 +124,9 @@ def test_an_unmovable_stream_survives_every_hand_over(pipewire, velour, speakers
              "all of Velour to leave")
 
 
-def test_reload_and_a_switch_of_engine_play_no_dry_sound(velour, half_volume):
+def test_reload_and_a_switch_of_engine_play_no_dry_sound(velour, wet, half_volume):
     dry = half_volume.listen().mean()
-    wet = dry + WET - DRY
+    wet = dry + wet - DRY
     with half_volume.hand_over(dry, wet):
         velour("up")
     for step in ("reload", "switch", "reload", "switch"):
@@ -134,7 +136,7 @@ def test_reload_and_a_switch_of_engine_play_no_dry_sound(velour, half_volume):
         velour("up")
 
 
-def test_a_change_of_layout_plays_no_dry_sound(pipewire, velour, speakers):
+def test_a_change_of_layout_plays_no_dry_sound(pipewire, velour, wet, speakers):
     play(pipewire, tone(), props={"channelmix.upmix": False})
     speakers.expect(DRY)
     pipewire.add_sink("cinema", "5.1")
@@ -143,18 +145,18 @@ def test_a_change_of_layout_plays_no_dry_sound(pipewire, velour, speakers):
     cinema.expect([DRY] * 2 + [SILENT] * 4)
     choose(pipewire, "speakers")
     velour("up")
-    speakers.expect(WET)
+    speakers.expect(wet)
     # WirePlumber 0.4 moves the apps to the picked device before anyone can step in.
-    loudest = WET if pipewire.has_smart_filters else DRY
+    loudest = wet if pipewire.has_smart_filters else max(DRY, wet)
     with speakers.guard(loudest), cinema.guard(loudest):
         pipewire.pick_sink("cinema")
-        cinema.expect([WET] * 2 + [SILENT] * 4)
+        cinema.expect([wet] * 2 + [SILENT] * 4)
         speakers.expect(SILENT)
         pipewire.pick_sink("speakers")
-        speakers.expect(WET)
+        speakers.expect(wet)
 
 
-def test_no_hand_over_pauses_a_media_player(smart_filters, pipewire, velour, speakers, phones):
+def test_no_hand_over_pauses_a_media_player(smart_filters, pipewire, velour, wet, speakers, phones):
     pipewire.add_sink("cinema", "5.1")
     choose(pipewire, "phones")
     soundfile.write(pipewire.dir / "song.wav", tone(), RATE, subtype="FLOAT")
@@ -168,7 +170,7 @@ def test_no_hand_over_pauses_a_media_player(smart_filters, pipewire, velour, spe
 
     for step in ("up", "reload", "switch"):
         velour.step(step)
-        speakers.expect(WET)
+        speakers.expect(wet)
     for device in ("cinema", "speakers"):
         pipewire.pick_sink(device)
         velour.await_status(device=device, flow="playing")
@@ -179,21 +181,22 @@ def test_no_hand_over_pauses_a_media_player(smart_filters, pipewire, velour, spe
     assert pipewire.log(player).count("pause") == 1
 
 
-def test_an_excluded_app_is_heard_once_and_follows_picks(pipewire, velour, speakers, phones, music):
+def test_an_excluded_app_is_heard_once_and_follows_picks(pipewire, velour, wet, speakers, phones,
+                                                         music):
     play(pipewire, tone(OTHER_HZ), name="game")
     speakers.expect(DRY, hz=OTHER_HZ)
     velour("up")
-    speakers.expect(WET, hz=OTHER_HZ)
-    with speakers.hand_over(WET, DRY, hz=OTHER_HZ):
+    speakers.expect(wet, hz=OTHER_HZ)
+    with speakers.hand_over(wet, DRY, hz=OTHER_HZ):
         velour("app", "exclude", "game")
     assert {name: row["through"] for name, row in velour.apps().items()} == {
         "app": True, "game": False}
     with speakers.hand_over(DRY, DRY, hz=OTHER_HZ):
         velour("reload")
 
-    with phones.guard(DRY, hz=OTHER_HZ):
+    with phones.guard(max(DRY, wet), hz=OTHER_HZ):
         pipewire.pick_sink("phones")
-        phones.expect(WET)
+        phones.expect(wet)
         phones.expect(DRY, hz=OTHER_HZ)
         speakers.expect(SILENT, hz=OTHER_HZ)
     with phones.hand_over(DRY, DRY, hz=OTHER_HZ):

@@ -73,8 +73,8 @@ def test_status_sees_a_jack_program_that_plays_into_velour(pipewire, velour, spe
 
 
 @pytest.mark.parametrize("target", ["speakers", None])
-def test_an_exclusive_stream_plays_and_the_next_app_gets_the_effects(pipewire, velour, speakers,
-                                                                     target):
+def test_an_exclusive_stream_plays_and_the_next_app_gets_the_effects(pipewire, velour, wet,
+                                                                     speakers, target):
     def play_exclusively(*choices):
         player = play(pipewire, tone(), name="hifi", target=target, props={"node.exclusive": True})
         with speakers.stays(speakers.expect(*choices)):
@@ -84,12 +84,13 @@ def test_an_exclusive_stream_plays_and_the_next_app_gets_the_effects(pipewire, v
 
     play_exclusively(DRY)
     velour("up")
-    with speakers.guard(DRY):
-        play_exclusively(DRY, WET)
+    with speakers.guard(max(DRY, wet)):
+        play_exclusively(DRY, wet)
         play(pipewire, tone())
-        speakers.expect(WET)
+        speakers.expect(wet)
 
 
+@pytest.mark.usefixtures("wet")
 @pytest.mark.parametrize("target", [["hdmi"], []], ids=["named", "default"])
 @pytest.mark.parametrize("when", ["before", "after"], ids=["up-before-a-film", "up-after-a-film"])
 def test_passthrough_reaches_the_device_and_pcm_comes_back(pipewire, velour, target, when):

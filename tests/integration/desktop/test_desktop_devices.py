@@ -142,8 +142,8 @@ def test_a_headset_switches_to_its_microphone_for_a_call(pipewire, velour):
 
 
 @pytest.mark.parametrize("layout", ["stereo", "mono"])
-def test_nothing_leaks_while_a_headset_changes_profile(smart_filters, pipewire, velour, speakers,
-                                                       layout):
+def test_nothing_leaks_while_a_headset_changes_profile(smart_filters, pipewire, velour, wet,
+                                                       speakers, layout):
     def change_profile(new_layout, level):
         with speakers.guard(SILENT):
             pipewire.remove_sink(HEADSET)
@@ -159,8 +159,8 @@ def test_nothing_leaks_while_a_headset_changes_profile(smart_filters, pipewire, 
     change_profile("stereo", DRY)
     velour("up")
     velour.await_status(flow="playing")
-    change_profile(layout, WET)
-    change_profile("stereo", WET)
+    change_profile(layout, wet)
+    change_profile("stereo", wet)
 
 
 def test_a_change_made_while_a_device_is_briefly_away_is_kept(pipewire, velour, music):
@@ -176,7 +176,7 @@ def test_a_change_made_while_a_device_is_briefly_away_is_kept(pipewire, velour, 
     assert velour.status()["values"]["input.gain"] == -20
 
 
-def test_swaps_between_stereo_and_mono_keep_the_sound(pipewire, velour, speakers, music):
+def test_swaps_between_stereo_and_mono_keep_the_sound(pipewire, velour, wet, speakers, music):
     def swap(level, times):
         for layout in ("mono", "stereo") * times:
             pipewire.add_sink("headset", layout, priority=2000)
@@ -186,17 +186,18 @@ def test_swaps_between_stereo_and_mono_keep_the_sound(pipewire, velour, speakers
 
     swap(DRY, 1)
     velour("up")
-    swap(WET, 3)
+    swap(wet, 3)
 
 
-def test_a_surround_device_may_come_and_go_while_an_app_plays(pipewire, velour, speakers, music):
+def test_a_surround_device_may_come_and_go_while_an_app_plays(pipewire, velour, wet, speakers,
+                                                              music):
     velour("up", "--engine", "filter-chain")
     for _ in range(6):
         pipewire.add_sink("cinema", "5.1", priority=2000)
         cinema = Probe.on(pipewire, "cinema")
-        wait_for(lambda probe=cinema: matches(probe.listen()[:, :2], WET), "the front pair", 8)
+        wait_for(lambda probe=cinema: matches(probe.listen()[:, :2], wet), "the front pair", 8)
         pipewire.remove_sink("cinema")
-        speakers.expect(WET)
+        speakers.expect(wet)
 
 
 @pytest.mark.parametrize("deed", ["move", "mute", "turn-up"])
@@ -226,18 +227,18 @@ def test_a_mixer_does_no_lasting_harm_to_velours_stream(pipewire, velour, speake
     speakers.expect(SILENT)
 
 
-def test_picking_velours_own_sink_keeps_the_sound_and_the_keys(pipewire, velour, half_volume):
+def test_picking_velours_own_sink_keeps_the_sound_and_the_keys(pipewire, velour, wet, half_volume):
     half = volume_db(0.5)
     velour("up")
-    half_volume.expect(WET + half)
+    half_volume.expect(wet + half)
     sink, = (sink for sink in velour.sinks() if sink.get("velour.device") == half_volume.name)
-    with half_volume.guard(DRY + half, WET + half, gaps=2):
+    with half_volume.between(DRY + half, wet + half, gaps=2):
         pipewire.pick_sink(sink["node.name"])
         half_volume.recording.take(0.3)
-        half_volume.expect(WET + half)
+        half_volume.expect(wet + half)
     press_volume(pipewire, "20%")
-    half_volume.expect(WET + volume_db(0.2))
-    with half_volume.hand_over(WET + volume_db(0.2), DRY + volume_db(0.2)):
+    half_volume.expect(wet + volume_db(0.2))
+    with half_volume.hand_over(wet + volume_db(0.2), DRY + volume_db(0.2)):
         velour("down")
     assert pipewire.default_sink(configured=True) == half_volume.name
 
@@ -275,8 +276,13 @@ def test_the_native_engine_plays_at_a_quantum_over_8192():
             speakers.recording.take(1)
 
 
+@pytest.mark.parametrize("alsa", [False, True], ids=["null-sink", "alsa"])
 @pytest.mark.parametrize("engine", ["native", "filter-chain"])
-def test_status_shows_the_rate_that_an_app_brings(pipewire, velour, engine):
+def test_status_shows_the_rate_that_an_app_brings(request, pipewire, velour, engine):
+    if pipewire.alsa and not pipewire.has_smart_filters:
+        request.applymarker(pytest.mark.xfail(
+            reason="the graph can fall back to its usual rate as an app gets its hand links"))
+
     @contextlib.contextmanager
     def playing_at(rate):
         soundfile.write(pipewire.dir / "song.wav", tone(rate=rate, seconds=20), rate)
@@ -313,7 +319,7 @@ def test_status_shows_the_real_rate_when_a_tail_has_kept_the_last_one(pipewire, 
     assert velour.status()["rate"] == 48000
 
 
-def test_a_moment_with_no_device_keeps_the_users_pick(pipewire, velour, phones):
+def test_a_moment_with_no_device_keeps_the_users_pick(pipewire, velour, wet, phones):
     def unplug_everything(level, seconds=0):
         for name in ("phones", "speakers"):
             pipewire.remove_sink(name)
@@ -329,6 +335,6 @@ def test_a_moment_with_no_device_keeps_the_users_pick(pipewire, velour, phones):
     unplug_everything(DRY)
     velour("up")
     for seconds in (0, 3):  # shorter and longer than a headset's change of profile
-        unplug_everything(WET, seconds)
+        unplug_everything(wet, seconds)
     velour("down")
     assert pipewire.default_sink(configured=True) == "phones"

@@ -22,33 +22,33 @@ ALL_MISHAPS = pytest.mark.parametrize("how", [*SINGLE_FAULTS, "both-dead"])
 
 
 @pytest.mark.parametrize("engine", ["native", "filter-chain"])
-def test_a_frozen_filter_is_replaced_within_five_seconds(velour, speakers, music, engine):
+def test_a_frozen_filter_is_replaced_within_five_seconds(velour, wet, speakers, music, engine):
     velour("up", "--engine", engine)
-    speakers.expect(WET)
+    speakers.expect(wet)
     frozen, = velour.filter_pids()
-    with speakers.guard(DRY):
+    with speakers.guard(max(DRY, wet)):
         os.kill(frozen, signal.SIGSTOP)
         # By the clock, since a frozen filter can stop the recording too.
         start = time.monotonic()
         wait_for(lambda: has_ended(frozen), "the frozen filter to end", REPLACED_SECONDS)
-        speakers.expect(WET)
+        speakers.expect(wet)
         assert time.monotonic() - start < REPLACED_SECONDS + 0.2  # the time that expect() listens
 
 
-def test_a_filter_that_keeps_dying_is_given_up_and_the_sound_goes_on(velour, speakers, music):
+def test_a_filter_that_keeps_dying_is_given_up_and_the_sound_goes_on(velour, wet, speakers, music):
     velour("up")
-    speakers.expect(WET)
+    speakers.expect(wet)
 
     def kill_until_given_up():
         velour.kill_filters()
         return "keeps stopping" in velour.status()["problem"]
 
-    with speakers.guard(DRY):
+    with speakers.guard(max(DRY, wet)):
         wait_for(kill_until_given_up, "Velour to give up")
         speakers.expect(DRY)
     assert not velour.filter_pids()
     velour("up")
-    speakers.expect(WET)
+    speakers.expect(wet)
 
 
 @MISHAPS
@@ -79,102 +79,104 @@ def test_the_volume_keys_and_mute_work_without_the_service(pipewire, velour, hal
 
 
 @MISHAPS
-def test_a_filter_that_dies_without_the_service_keeps_volume_and_mute(pipewire, velour, half_volume,
-                                                                      how):
+def test_a_filter_that_dies_without_the_service_keeps_volume_and_mute(pipewire, velour, wet,
+                                                                      half_volume, how):
     velour("up")
-    half_volume.expect(WET + HALF)
+    half_volume.expect(wet + HALF)
     velour.disable_service(how)
     press_volume(pipewire, "20%")
-    half_volume.expect(WET + volume_db(0.2))
+    half_volume.expect(wet + volume_db(0.2))
     press_mute(pipewire, True)
     half_volume.expect(SILENT)
     with half_volume.guard(SILENT):
         velour.kill_filters()
         half_volume.recording.take(0.3)
-    with half_volume.guard(DRY + volume_db(0.2)):
+    with half_volume.guard(max(DRY, wet) + volume_db(0.2)):
         press_mute(pipewire, False)
         half_volume.expect(DRY + volume_db(0.2))
 
 
 @ONE_PROCESS
-def test_sound_comes_back_when_the_filter_dies_without_the_service(pipewire, velour, speakers,
+def test_sound_comes_back_when_the_filter_dies_without_the_service(pipewire, velour, wet, speakers,
                                                                    music, how):
     play(pipewire, tone(OTHER_HZ), name="game", target="speakers")
     speakers.expect(DRY, hz=OTHER_HZ)
     velour("up")
-    speakers.expect(WET)
-    speakers.expect(WET, hz=OTHER_HZ)
+    speakers.expect(wet)
+    speakers.expect(wet, hz=OTHER_HZ)
     velour.disable_service(how)
-    with speakers.guard(DRY), speakers.guard(DRY, hz=OTHER_HZ):
+    with speakers.guard(max(DRY, wet)), speakers.guard(max(DRY, wet), hz=OTHER_HZ):
         velour.kill_filters()
         speakers.listen()
-        speakers.expect(DRY, WET)
-        speakers.expect(DRY, WET, hz=OTHER_HZ)
+        speakers.expect(DRY, wet)
+        speakers.expect(DRY, wet, hz=OTHER_HZ)
 
 
 @ALL_MISHAPS
-def test_a_new_app_is_heard_once_without_the_service(pipewire, velour, speakers, music, how):
+def test_a_new_app_is_heard_once_without_the_service(pipewire, velour, wet, speakers, music, how):
     velour("up")
-    speakers.expect(WET)
+    speakers.expect(wet)
     revive = velour.disable_service(how)
-    with speakers.guard(DRY, WET, gaps=2), speakers.guard(DRY, hz=OTHER_HZ):
+    with speakers.between(DRY, wet, gaps=2), speakers.guard(max(DRY, wet), hz=OTHER_HZ):
         play(pipewire, tone(OTHER_HZ), name="game")
-        speakers.expect(WET, DRY, hz=OTHER_HZ)
+        speakers.expect(wet, DRY, hz=OTHER_HZ)
         revive()
-        speakers.expect(WET, hz=OTHER_HZ)
-        speakers.expect(WET)
+        speakers.expect(wet, hz=OTHER_HZ)
+        speakers.expect(wet)
 
 
 @ONE_PROCESS
-def test_picks_and_unplugs_work_without_the_service(pipewire, velour, speakers, phones, music, how):
+def test_picks_and_unplugs_work_without_the_service(pipewire, velour, wet, speakers, phones, music,
+                                                    how):
     play(pipewire, tone(OTHER_HZ), name="call", props={"media.role": "Communication"})
     speakers.expect(DRY, hz=OTHER_HZ)
     velour("up")
-    speakers.expect(WET)
+    speakers.expect(wet)
     speakers.expect(DRY, hz=OTHER_HZ)
     velour.disable_service(how)
 
-    with phones.guard(DRY), phones.guard(DRY, hz=OTHER_HZ):
+    with phones.guard(max(DRY, wet)), phones.guard(max(DRY, wet), hz=OTHER_HZ):
         pipewire.pick_sink("phones")
         for hz in (1000, OTHER_HZ):
-            phones.expect(WET, DRY, hz=hz)
+            phones.expect(wet, DRY, hz=hz)
             speakers.expect(SILENT, hz=hz)
-    with speakers.guard(DRY), speakers.guard(DRY, hz=OTHER_HZ):
+    with speakers.guard(max(DRY, wet)), speakers.guard(max(DRY, wet), hz=OTHER_HZ):
         pipewire.remove_sink("phones")
         for hz in (1000, OTHER_HZ):
-            speakers.expect(WET, DRY, hz=hz)
+            speakers.expect(wet, DRY, hz=hz)
 
 
 @MISHAPS
-def test_the_device_in_use_may_go_without_the_service(pipewire, velour, phones, half_volume, how):
+def test_the_device_in_use_may_go_without_the_service(pipewire, velour, wet, phones, half_volume,
+                                                      how):
     velour("up")
-    half_volume.expect(WET + HALF)
+    half_volume.expect(wet + HALF)
     others = [phones] + ([] if half_volume.name == "speakers" else [Probe.on(pipewire)])
     velour.disable_service(how)
     pipewire.remove_sink(half_volume.name)
-    others[-1].expect(WET, DRY)
+    others[-1].expect(wet, DRY)
 
 
 @ALL_MISHAPS
-def test_down_works_without_the_service(pipewire, velour, half_volume, how):
+def test_down_works_without_the_service(pipewire, velour, wet, half_volume, how):
     velour("up")
-    half_volume.expect(WET + HALF)
+    half_volume.expect(wet + HALF)
     ours = {velour.service_pid(), *velour.filter_pids()}
     velour.disable_service(how)
-    with half_volume.hand_over(WET + HALF, DRY + HALF):
+    with half_volume.hand_over(wet + HALF, DRY + HALF):
         velour("down")
     wait_for(lambda: all(map(has_ended, ours)) and not velour.sinks(), "all of Velour to leave")
     assert pipewire.default_sink() == pipewire.default_sink(configured=True) == half_volume.name
 
 
-def test_a_killed_filter_is_never_louder_than_the_volume(velour, half_volume):
+def test_a_killed_filter_is_never_louder_than_the_volume(velour, wet, half_volume):
     velour("up")
-    half_volume.expect(WET + HALF)
+    half_volume.expect(wet + HALF)
     # A crash has two hand-overs: to the device, and to the new filter.
-    with half_volume.guard(DRY + HALF, WET + HALF, gaps=2):
+    with half_volume.between(DRY + HALF, wet + HALF, gaps=2):
         velour.kill_filters()
         half_volume.listen()
-        half_volume.expect(WET + HALF)
+        half_volume.expect(wet + HALF)
 
 
 def choices(server):
@@ -194,7 +196,7 @@ def choices(server):
 
 @pytest.mark.parametrize("picked", [True, False], ids=["picked", "never-picked"])
 @pytest.mark.parametrize("ending", ["down", "crash-then-down"])
-def test_down_leaves_no_trace(pipewire, velour, speakers, phones, music, picked, ending):
+def test_down_leaves_no_trace(pipewire, velour, wet, speakers, phones, music, picked, ending):
     if picked:
         choose(pipewire, "speakers")
     pipewire.set_volume("speakers", 0.5)
@@ -210,7 +212,7 @@ def test_down_leaves_no_trace(pipewire, velour, speakers, phones, music, picked,
 
     for step in ("up", "reload", "switch"):
         velour.step(step)
-        speakers.expect(WET + HALF)
+        speakers.expect(wet + HALF)
     if ending == "crash-then-down":
         velour.disable_service("dead")
         velour.kill_filters()

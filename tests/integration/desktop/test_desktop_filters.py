@@ -60,21 +60,21 @@ def test_up_leaves_a_muted_equaliser_muted(pipewire, velour, speakers, music):
     speakers.expect(WET + EQ_DB)
 
 
-def test_an_equaliser_may_come_and_go_while_velour_is_up(pipewire, velour, speakers, music):
+def test_an_equaliser_may_come_and_go_while_velour_is_up(pipewire, velour, wet, speakers, music):
     velour("up")
-    speakers.expect(WET)
-    with speakers.guard(DRY, WET + EQ_DB, gaps=2):
+    speakers.expect(wet)
+    with speakers.guard(max(DRY, wet), wet + EQ_DB, gaps=2):
         equaliser = software.equaliser(pipewire)
         pipewire.pick_sink("eq")
-        speakers.expect(WET + EQ_DB)
+        speakers.expect(wet + EQ_DB)
         equaliser.terminate()
-        speakers.expect(WET)
+        speakers.expect(wet)
 
 
 @pytest.mark.parametrize("members", ["named", "all", "pactl"])
 @pytest.mark.parametrize("use", ["default", "target"])
-def test_a_combined_output_reaches_each_device_once(pipewire, velour, speakers, phones, members,
-                                                    use):
+def test_a_combined_output_reaches_each_device_once(pipewire, velour, wet, speakers, phones,
+                                                    members, use):
     software.combine(pipewire, members)
     default = "both" if use == "default" else "speakers"
     choose(pipewire, default)
@@ -83,10 +83,10 @@ def test_a_combined_output_reaches_each_device_once(pipewire, velour, speakers, 
     phones.expect(DRY)
 
     for step in ("up", "reload", "down"):
-        with speakers.guard(DRY, WET, gaps=1), phones.guard(DRY, WET, gaps=1):
+        with speakers.between(DRY, wet, gaps=1), phones.between(DRY, wet, gaps=1):
             velour(step)
             for probe in (speakers, phones):
-                probe.expect(DRY if step == "down" else WET)
+                probe.expect(DRY if step == "down" else wet)
     assert pipewire.default_sink() == default
 
 
@@ -118,22 +118,22 @@ def test_an_old_combined_output_is_shown_no_new_sink_to_crash_on(pipewire, velou
     assert {stream["sink"] for stream in inputs} <= {sink["index"] for sink in sinks}
 
 
-def test_a_combined_output_that_starts_later_doubles_nothing(pipewire, velour, speakers, phones,
-                                                             music):
+def test_a_combined_output_that_starts_later_doubles_nothing(pipewire, velour, wet, speakers,
+                                                             phones, music):
     velour("up")
-    speakers.expect(WET)
-    with speakers.guard(DRY, WET, gaps=1), phones.guard(DRY):
+    speakers.expect(wet)
+    with speakers.between(DRY, wet, gaps=1), phones.guard(max(DRY, wet)):
         software.combine(pipewire, "all")
         pipewire.pick_sink("both")
-        phones.expect(WET, DRY)
-        speakers.expect(WET, DRY)
+        phones.expect(wet, DRY)
+        speakers.expect(wet, DRY)
 
 
 TARGETS = {"speaker-tuning": "filter.smart.target = { node.name = speakers }", "targetless": ""}
 
 
 @pytest.mark.parametrize("kind", TARGETS)
-def test_another_smart_filter_still_applies(smart_filters, pipewire, velour, speakers, phones,
+def test_another_smart_filter_still_applies(smart_filters, pipewire, velour, wet, speakers, phones,
                                             kind):
     software.equaliser(pipewire, f"filter.smart = true filter.smart.name = eq {TARGETS[kind]}")
     play(pipewire, tone())
@@ -148,29 +148,29 @@ def test_another_smart_filter_still_applies(smart_filters, pipewire, velour, spe
 
     speakers.expect(DRY + EQ_DB)
     visit_the_phones(DRY)
-    with speakers.hand_over(DRY + EQ_DB, WET + EQ_DB):
+    with speakers.hand_over(DRY + EQ_DB, wet + EQ_DB):
         velour("up")
     velour.await_status(flow="playing")
-    with speakers.hand_over(WET + EQ_DB, WET + EQ_DB):
+    with speakers.hand_over(wet + EQ_DB, wet + EQ_DB):
         velour("reload")
-    visit_the_phones(WET)
-    with speakers.hand_over(WET + EQ_DB, DRY + EQ_DB):
+    visit_the_phones(wet)
+    with speakers.hand_over(wet + EQ_DB, DRY + EQ_DB):
         velour("down")
     visit_the_phones(DRY)
 
 
 @pytest.mark.parametrize("kind", TARGETS)
-def test_a_smart_filter_that_starts_later_applies(smart_filters, pipewire, velour, speakers, music,
-                                                  kind):
+def test_a_smart_filter_that_starts_later_applies(smart_filters, pipewire, velour, wet, speakers,
+                                                  music, kind):
     velour("up")
-    speakers.expect(WET)
-    with speakers.guard(WET, WET + EQ_DB, gaps=2):
+    speakers.expect(wet)
+    with speakers.guard(wet, wet + EQ_DB, gaps=2):
         software.equaliser(pipewire, f"filter.smart = true filter.smart.name = eq {TARGETS[kind]}")
-        speakers.expect(WET + EQ_DB)
+        speakers.expect(wet + EQ_DB)
 
 
 @pytest.mark.parametrize("kind", ["bluetooth", "split-card"])
-def test_a_device_that_is_itself_a_filter_gets_the_effects(pipewire, velour, speakers, kind):
+def test_a_device_that_is_itself_a_filter_gets_the_effects(pipewire, velour, wet, speakers, kind):
     """WirePlumber builds these as a loopback in front of a hidden sink."""
     if kind == "bluetooth" and not pipewire.has_smart_filters:
         pytest.skip("needs WirePlumber 0.5")
@@ -192,11 +192,11 @@ def test_a_device_that_is_itself_a_filter_gets_the_effects(pipewire, velour, spe
     inner.expect(DRY + FIFTH)
 
     with speakers.guard(SILENT):
-        with inner.hand_over(DRY + FIFTH, WET + FIFTH):
+        with inner.hand_over(DRY + FIFTH, wet + FIFTH):
             velour("up")
         velour.await_status(flow="playing")
         assert any(row["in_use"] for row in velour.json("device", "list"))
-        with inner.hand_over(WET + FIFTH, DRY + FIFTH):
+        with inner.hand_over(wet + FIFTH, DRY + FIFTH):
             velour("down")
 
 

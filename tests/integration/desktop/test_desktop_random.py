@@ -10,7 +10,7 @@ import random
 import pytest
 
 from harness import play, wait_for
-from probe import DRY, SILENT, WET, Probe, matches, tone, volume_db
+from probe import DRY, SILENT, Probe, matches, tone, volume_db
 from user import press_mute, press_volume
 
 SEEDS = int(os.environ.get("VELOUR_TEST_DESKTOPS", 3))
@@ -22,7 +22,8 @@ STEPS_FOR_EACH_APP = 8
 class Session:
     """Does things to a desktop, and knows what its user should then hear."""
 
-    def __init__(self, server, velour, seed):
+    def __init__(self, server, velour, wet, seed):
+        self.wet = wet
         self.server, self.velour, self.random = server, velour, random.Random(seed)
         self.probes = {"speakers": Probe.on(server)}
         self.volumes = {"speakers": 1.0}
@@ -125,8 +126,8 @@ class Session:
         if not self.is_up or not self.is_on:
             return [DRY]
         if not self.is_served:
-            return [WET, DRY]
-        return [DRY if self.is_excluded else WET]
+            return [self.wet, DRY]
+        return [DRY if self.is_excluded else self.wet]
 
     def due_device(self):
         """None if the user's pick is unplugged: WirePlumber's versions then differ."""
@@ -173,15 +174,16 @@ class Session:
         starts = {name: (probe, probe.recording.frames(), self.volumes[name])
                   for name, probe in self.probes.items()}
         level = volume_db(self.volumes[self.device])
+        low, high = sorted((DRY, self.wet))
         with contextlib.ExitStack() as guards:
             if step in ("up", "down", "reload", "switch", "toggle", "exclude"):
-                loudest = self.gains()[0] if step in ("reload", "switch") else DRY
-                quietest = [WET + level] * 2 + [SILENT] * 4 * (self.device == "cinema")
+                loudest = self.gains()[0] if step in ("reload", "switch") else high
+                quietest = [low + level] * 2 + [SILENT] * 4 * (self.device == "cinema")
                 guards.enter_context(self.probes[self.device].guard(loudest + level, quietest, 1))
             self.do(step)
             self.settle()
         for name, (probe, start, volume) in starts.items():
-            probe.assert_never_over(DRY + volume_db(max(volume, self.volumes[name])), start)
+            probe.assert_never_over(high + volume_db(max(volume, self.volumes[name])), start)
         if self.is_served:
             self.check_reports()
         elif not self.is_up:
@@ -196,11 +198,11 @@ def run_session(session):
 
 
 def test_the_rules_hold_with_no_velour(pipewire):
-    run_session(Session(pipewire, None, seed=0))
+    run_session(Session(pipewire, None, DRY, seed=0))
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_the_rules_hold_in_a_random_session(pipewire, velour, seed):
-    session = Session(pipewire, velour, seed)
+def test_the_rules_hold_in_a_random_session(pipewire, velour, wet, seed):
+    session = Session(pipewire, velour, wet, seed)
     run_session(session)
     session.run("down")

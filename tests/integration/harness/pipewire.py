@@ -237,7 +237,8 @@ class PipeWire(Sandbox):
     def _sink_props(self, name: str, layout: str, rate: int | None, priority: int,
                     props: Mapping[str, object]) -> Object:
         positions = LAYOUTS.get(layout, layout.split(","))
-        is_tap = self.alsa and "factory.name" not in props
+        # An ALSA node overwrites device.api, so it cannot pass for a Bluetooth headset.
+        is_tap = self.alsa and not props.keys() & {"factory.name", "device.api"}
         return {
             **(self._new_tap() if is_tap else NULL_SINK),
             "node.name": name,
