@@ -28,7 +28,12 @@ int edit_values(struct outputs *outputs, struct target target, const float value
 			                 "%s belongs to a device, and none is in use",
 			                 velour_params[id].key);
 
-	int res = outputs_send_values(outputs, output, values, fault);
+	float played[VELOUR_N_PARAMS];
+
+	memcpy(played, values, sizeof(played));
+	layers_drop_makeup(outputs, output, &output->sound.files, played);
+
+	int res = outputs_send_values(outputs, output, played, fault);
 
 	if (res < 0)
 		return res;

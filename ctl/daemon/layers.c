@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ctl/common/util.h"
+#include "ir/makeup.h"
 #include "settings/value.h"
 
 /* A rule whose preset can't be read counts as none, rather than as half of its settings. */
@@ -79,7 +80,8 @@ static void overlay_bound(struct sound *sound, const struct preset *bound)
 	preset_apply_files(bound, &sound->files);
 }
 
-void layers_compose(const struct outputs *outputs, const struct output *output, struct sound *sound)
+void layers_compose_saved(const struct outputs *outputs, const struct output *output,
+                          struct sound *sound)
 {
 	struct state *state = outputs->context->state;
 	const struct device_rule *rule = rule_of(outputs, output);
@@ -104,6 +106,31 @@ void layers_compose(const struct outputs *outputs, const struct output *output, 
 		values[VELOUR_LOUDNESS_ENABLED] == 0
 			? 0
 			: velour_param_clamp(VELOUR_LOUDNESS_VOLUME, output->view.volume_db);
+}
+
+/* A new instance runs from the present config, whichever engine plays now. */
+static bool lacks_convolver(const struct outputs *outputs, const struct output *output)
+{
+	const char *engine = output->view.is_foreign
+	                             ? output->view.engine
+	                             : or_else(outputs->engine, output->view.engine);
+
+	return (outputs->host && !outputs->host->ops->needs_config) ||
+	       (engine && !same(engine, ENGINE_NATIVE));
+}
+
+void layers_drop_makeup(const struct outputs *outputs, const struct output *output,
+                        const struct velour_files *files, float values[VELOUR_N_PARAMS])
+{
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++)
+		if (files->path[id][0] && lacks_convolver(outputs, output))
+			ir_drop_makeup(id, values);
+}
+
+void layers_compose(const struct outputs *outputs, const struct output *output, struct sound *sound)
+{
+	layers_compose_saved(outputs, output, sound);
+	layers_drop_makeup(outputs, output, &sound->files, sound->values);
 }
 
 /* The master switch is one for all devices, unless one is named. */

@@ -13,6 +13,15 @@ void layers_read_presets(const struct outputs *outputs, struct output *output);
 /* The keys of the moment keep what they have. */
 void layers_compose(const struct outputs *outputs, const struct output *output,
                     struct sound *sound);
+/* The same without layers_drop_makeup(). */
+void layers_compose_saved(const struct outputs *outputs, const struct output *output,
+                          struct sound *sound);
+/*
+ * On an engine with no convolver, takes away the gain that made up for these responses. The native
+ * engine does that itself for a file that it cannot read.
+ */
+void layers_drop_makeup(const struct outputs *outputs, const struct output *output,
+                        const struct velour_files *files, float values[VELOUR_N_PARAMS]);
 
 /* Each saves a change in the layer where it belongs. NAN and NULL take a saved one away. */
 void layers_set_value(struct outputs *outputs, struct target target, enum velour_param id,

@@ -249,6 +249,7 @@ static void take_response(struct plugin *plugin, const struct ir *ir, const char
 	model_set(model, VELOUR_IR_GAIN,
 	          ee_flag(plugin->keys, "autogain", true) ? -10 * log10(ir_energy(ir) / ratio)
 	                                                  : db_of(ratio));
+	model->response_db = ir_pink_gain(ir) + model->preset->values[VELOUR_IR_GAIN];
 	ir_spectrum(ir, CURVE_LOW_HZ, CURVE_HIGH_HZ, curve.db, CURVE_POINTS);
 	for (size_t i = 0; i < CURVE_POINTS; i++)
 		model->others_db.db[i] += curve.db[i] + model->preset->values[VELOUR_IR_GAIN];

@@ -147,6 +147,17 @@ static void set_limiter(struct model *model)
 	model->gain_db[EQ_BOTH] -= model->preset->values[VELOUR_OUTPUT_GAIN];
 }
 
+/* A quiet response gets its makeup in its own gain, so the sound is no louder if it is lost. */
+static void lift_response(struct model *model)
+{
+	float before = model->preset->values[VELOUR_IR_GAIN];
+	double room = model->gain_db[EQ_BOTH] - velour_params[VELOUR_EQ_PREAMP].min;
+
+	if (model->response_db < 0 && room > 0)
+		model_set(model, VELOUR_IR_GAIN, before + fmin(-model->response_db, room));
+	model->gain_db[EQ_BOTH] -= model->preset->values[VELOUR_IR_GAIN] - before;
+}
+
 double model_finish(struct model *model)
 {
 	struct equaliser eq = { 0 };
@@ -158,6 +169,7 @@ double model_finish(struct model *model)
 	dynamics_finish(model);
 	model->ceiling_db -= model->gain_db[EQ_BOTH] - before;
 	set_limiter(model);
+	lift_response(model);
 	if (model->n_bands > EQ_BANDS) {
 		error = fit_bands(model, &eq);
 	} else {

@@ -41,6 +41,7 @@ struct model {
 	struct eq_band band[MODEL_MAX_BANDS];
 	struct db_curve bands_db[2]; /* of the left and the right, without the gains */
 	struct db_curve others_db;   /* what Velour's other stages are to do */
+	double response_db;          /* the gain of the impulse response on pink noise */
 
 	size_t n_steps;
 	struct step step[MODEL_MAX_STEPS];

@@ -107,6 +107,7 @@ def test_an_import_outlasts_its_files_and_overwrites_nothing():
     assert "already a preset" in velourctl("preset", "import", path, "hall").stderr
     Path("ee").rename("gone")
     assert abs(response("--preset", "bass-2")[0] + 6.02).max() < 0.02
+    assert abs(response("--preset", "bass-2", "--set=ir.gain=0")[0] + 12.04).max() < 0.02
     assert [file.name for file in Path(".config/velour/presets").glob("*.ini")] == ["bass-2.ini"]
 
 

@@ -4,6 +4,7 @@
 #include "ctl/daemon/bus/members.h"
 #include "ctl/daemon/bus/request.h"
 #include "ctl/daemon/edits.h"
+#include "ctl/daemon/layers.h"
 
 METHOD(list_presets)
 {
@@ -39,13 +40,15 @@ METHOD(save_preset)
 	/* Saving what a device plays is no reason to give it settings of its own. */
 	struct target target = { request->target.output, false };
 	struct preset preset = { .files = target.output->sound.files };
+	struct sound saved;
 	const char *name;
 	int res;
 
 	if ((res = sd_bus_message_read(request->call, "s", &name)) < 0 ||
 	    (res = request_need_velour(request)) < 0)
 		return res;
-	memcpy(preset.values, target.output->sound.values, sizeof(preset.values));
+	layers_compose_saved(&request->service->outputs, target.output, &saved);
+	memcpy(preset.values, saved.values, sizeof(preset.values));
 	/* The device's loudness goes into a preset only if it came from one. */
 	if (!target.output->preset_name[0] ||
 	    !preset_brings(&target.output->preset, VELOUR_LOUDNESS_ENABLED))

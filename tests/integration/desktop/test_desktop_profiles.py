@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
 import software
 from ctl.pulse import PulseAudio
 from harness import play, wait_for
+from harness.signals import RATE
 from probe import WET, Probe, tone, volume_db
 from user import MARKED, Velour
 
@@ -215,3 +217,55 @@ def test_a_call_keeps_the_headsets_settings_on_pulseaudio():
         with probe.guard(OWN):
             pulse.play(tone())
             probe.expect(OWN)
+
+
+MAKEUP_DB = 12
+
+
+@pytest.fixture(params=["preset", "correction"])
+def owner(request):
+    return request.param
+
+
+def save_quiet_response(box, velour, owner):
+    """Saves a response and a gain that makes up for it. Returns the file, and the gain's key."""
+    file = box.dir / "quiet.wav"
+    soundfile.write(file, np.r_[10 ** (-MAKEUP_DB / 20), np.zeros(99)], RATE, "FLOAT")
+    if owner == "preset":
+        velour.write_state(values=MARKED | {"eq.preamp": MAKEUP_DB}, files={"ir": str(file)})
+        return file, "eq.preamp"
+    velour.write_state(values=MARKED, corrections=[{
+        "name": "speakers", "values": {"correction.preamp": MAKEUP_DB},
+        "files": {"correction.ir": str(file)}}])
+    return file, "correction.preamp"
+
+
+def test_with_no_convolver_the_makeup_is_not_played_but_stays_saved(pipewire, velour, speakers,
+                                                                    owner):
+    _, key = save_quiet_response(pipewire, velour, owner)
+    velour("up", "--engine", "filter-chain")
+    with speakers.guard(WET):
+        play(pipewire, tone())
+        speakers.expect(WET)
+        velour("set", key, MAKEUP_DB - 1)
+        velour("preset", "save", "kept")
+        velour.kill(velour.service_pid())
+        velour("preset", "load", "kept")
+        speakers.expect(WET)
+        velour("up", "--engine", "native")
+        speakers.expect(WET - 1)
+        velour("up", "--engine", "filter-chain")
+        speakers.expect(WET)
+
+
+@pytest.mark.skipif(not shutil.which("pulseaudio"), reason="needs PulseAudio")
+def test_pulseaudio_plays_no_makeup_for_a_response(owner):
+    with contextlib.closing(PulseAudio(rewinds=False)) as pulse:
+        pulse.start()
+        velour = Velour(pulse)
+        save_quiet_response(pulse, velour, owner)
+        probe = Probe(software.pulse_record(pulse, "speakers.monitor"), "speakers")
+        velour("up")
+        with probe.guard(WET):
+            pulse.play(tone())
+            probe.expect(WET)
