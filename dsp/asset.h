@@ -10,6 +10,7 @@ struct velour_asset {
 	uint32_t rate;
 	void *prepared; /* NULL for none */
 	uint32_t warm_up_ticks;
+	float energy_db; /* of its clip's channels, on average; 0 for none */
 };
 
 /* An asset moves through these in turn, and the chain owns it until it is collected. */

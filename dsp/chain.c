@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: MIT */
 /*
- *   in -+-> the stages of stages.def -> crossfade -> out
- *       +-----------------------------------^
+ *   in -+-> the stages of stages.def -> wet gain -> crossfade -> out
+ *       +-----------------------------> dry gain -------^
+ *
+ * Only the side that is wanted follows the controls. The other one fades out as it was, so the
+ * crossfade is never louder than both.
  */
 #include "dsp/chain.h"
 
@@ -23,6 +26,8 @@ void chain_init(struct chain *chain, uint32_t rate, const struct velour_layout *
 	chain->smoothing = smoothing_of(RAMP_SECONDS, hz);
 	chain->ticks_to_sleep = ticks_in(QUIET_SECONDS, hz);
 	chain->tick.rate = hz;
+	ramp_jump(&chain->dry_gain, 1);
+	ramp_jump(&chain->wet_gain, 1);
 	for (int id = 0; id < VELOUR_N_ASSETS; id++) {
 		ramp_jump(&chain->assets[id].fade, 1);
 		chain->tick.asset[id].fade = &chain->assets[id].fade;
@@ -58,13 +63,14 @@ struct controls chain_controls(const struct chain *chain, const float *value)
 	return controls;
 }
 
-/* An offer waits for the last crossfade to end. While the stages sleep there is none. */
+/* An offer waits for its turn, and for the last crossfade to end. While the stages sleep there is
+ * none. */
 static void advance_asset(struct chain *chain, enum velour_asset_id id)
 {
 	struct asset_swap *swap = &chain->assets[id];
 	struct asset_view *view = &chain->tick.asset[id];
 
-	if (swap->offered && ramp_rests_at(&swap->fade, 1)) {
+	if (swap->offered && !chain->transition.holds_assets && ramp_rests_at(&swap->fade, 1)) {
 		view->replaced = view->present;
 		view->present = swap->offered->prepared;
 		*swap = (struct asset_swap){ .present = swap->offered,
@@ -80,25 +86,137 @@ static void advance_asset(struct chain *chain, enum velour_asset_id id)
 	ramp_advance(&swap->fade, 1, chain->awake ? chain->smoothing : NO_SMOOTHING);
 }
 
-static void take_controls(struct chain *chain, const float *value)
+static bool is_moving(const struct chain *chain)
+{
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		if (!ramp_rests_at(&chain->assets[id].fade, 1))
+			return true;
+	return slots_are_moving(&chain->slots);
+}
+
+static void plan(struct chain *chain)
+{
+	struct change_of_values change = { .from = chain->tick.value,
+		                           .to = chain->transition.target,
+		                           .rate = chain->tick.rate,
+		                           .leveller_db = slots_leveller_db(&chain->slots) };
+
+	for (int id = 0; id < VELOUR_N_ASSETS; id++) {
+		const struct velour_asset *present = chain->assets[id].present;
+		const struct velour_asset *offered = chain->assets[id].offered;
+
+		if (present)
+			change.response_seconds +=
+				(float)present->warm_up_ticks * tick_seconds(change.rate);
+		if (offered)
+			change.asset_db[change.n_assets++] =
+				offered->energy_db - (present ? present->energy_db : 0);
+	}
+	transition_plan(&chain->transition, &change);
+}
+
+/* Gives the stages the rows whose turn has come. */
+static void hand_over(struct chain *chain)
 {
 	struct tick *tick = &chain->tick;
-	bool action_was_up = tick->action > 0;
+	float value[VELOUR_N_PARAMS];
 
-	if (value) {
-		slots_mark_rows(&chain->slots, tick->value, value);
-		memcpy(tick->value, value, sizeof(tick->value));
-		chain->ceiling_target = db_to_gain(value[VELOUR_LIMITER_CEILING]);
+	transition_values(&chain->transition, tick->value, value);
+	slots_mark_rows(&chain->slots, tick->value, value);
+	memcpy(tick->value, value, sizeof(tick->value));
+	chain->ceiling_target = db_to_gain(value[VELOUR_LIMITER_CEILING]);
+}
+
+/* Stages that are stopped take a change at once, and those that are fading out don't take it. */
+static void follow_target(struct chain *chain, bool is_new)
+{
+	struct transition *transition = &chain->transition;
+
+	if (!chain->awake && (is_new || transition_is_under_way(transition))) {
+		transition_skip(transition);
+		hand_over(chain);
+	} else if (is_new && !chain->wanted) {
+		transition_hold(transition);
+	} else if (is_new) {
+		plan(chain);
+		hand_over(chain);
+	} else if (chain->wanted && transition_is_under_way(transition) &&
+	           transition_advance(transition, tick_seconds(chain->tick.rate),
+	                              is_moving(chain))) {
+		hand_over(chain);
 	}
+}
+
+static bool has_assets(const struct chain *chain)
+{
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		if (chain->tick.asset[id].present)
+			return true;
+	return false;
+}
+
+/* Stages that start beside the bypass come from a gain of 1, which may be more than either side. */
+static void enter(struct chain *chain)
+{
+	chain->is_entering = transition_enter(&chain->transition, chain->tick.rate,
+	                                      chain->dry_db < 0, has_assets(chain));
+}
+
+static void take_controls(struct chain *chain, const float *value)
+{
+	struct transition *transition = &chain->transition;
+	struct tick *tick = &chain->tick;
+	bool action_was_up = tick->action > 0, was_bypassed = chain_is_bypassed(chain);
+
+	if (value)
+		memcpy(transition->target, value, sizeof(transition->target));
+	tick->action = action_advance(&chain->action, transition->target, tick->rate);
+
+	bool is_new = value;
+
+	if (value || action_was_up != (tick->action > 0)) {
+		struct controls controls = chain_controls(chain, transition->target);
+		bool was_wanted = chain->wanted;
+
+		chain->wanted = stages_are_wanted(&controls);
+		is_new |= chain->wanted && !was_wanted;
+	}
+	follow_target(chain, is_new);
 	for (int id = 0; id < VELOUR_N_ASSETS; id++)
 		advance_asset(chain, (enum velour_asset_id)id);
-	tick->action = action_advance(&chain->action, tick->value, tick->rate);
-	if (!value && action_was_up == (tick->action > 0))
-		return;
+	if (was_bypassed && chain->wanted && !chain->first_tick)
+		enter(chain);
+	chain->is_entering &= transition_is_under_way(transition);
+}
 
-	struct controls controls = chain_controls(chain, tick->value);
+static void follow_gain(struct ramp *gain, float *last_db, float db, struct smoothing smoothing)
+{
+	ramp_advance(gain, db == *last_db ? gain->target : db_to_gain(db), smoothing);
+	*last_db = db;
+}
 
-	chain->wanted = stages_are_wanted(&controls);
+/* A side that is not heard jumps to its gain. */
+static void advance_gains(struct chain *chain, bool is_new)
+{
+	const struct transition *transition = &chain->transition;
+	const float *target = transition->target;
+	float dry_db = chain->dry_db, wet_db = chain->wet_db;
+
+	if (is_new)
+		rise_take(&chain->rise, target[VELOUR_RISE_TRIGGER]);
+	if (!chain->wanted || !transition->is_pending)
+		rise_advance(&chain->rise, tick_seconds(chain->tick.rate));
+	if (chain->wanted)
+		wet_db = chain->rise.db + chain->tick.value[VELOUR_AUDITION_GAIN] -
+		         transition->duck_db;
+	else
+		dry_db = chain->rise.db + target[VELOUR_AUDITION_GAIN] +
+		         (is_on(target, VELOUR_ENABLED) ? 0 : target[VELOUR_BYPASS_GAIN]);
+	follow_gain(&chain->dry_gain, &chain->dry_db, dry_db,
+	            chain->first_tick || ramp_rests_at(&chain->wet, 1) ? NO_SMOOTHING
+	                                                               : chain->smoothing);
+	follow_gain(&chain->wet_gain, &chain->wet_db, wet_db,
+	            !chain->awake ? NO_SMOOTHING : chain->smoothing);
 }
 
 /* The look-ahead counts even while it is off, since it may come on at any time. */
@@ -131,7 +249,7 @@ static void advance_ramps(struct chain *chain, bool was_bypassed)
 		chain->filling_ticks = ticks_to_fill(chain);
 	if (chain->filling_ticks > 0)
 		chain->filling_ticks--;
-	else
+	else if (!chain->wanted || !chain->is_entering)
 		ramp_advance(&chain->wet, chain->wanted ? 1 : 0, smoothing);
 }
 
@@ -147,6 +265,7 @@ void chain_advance(struct chain *chain, const float *value)
 	bool was_bypassed = !chain->first_tick && chain_is_bypassed(chain);
 
 	take_controls(chain, value);
+	advance_gains(chain, value);
 	if (was_bypassed && !chain->wanted)
 		return;
 
@@ -217,6 +336,12 @@ void chain_render(struct chain *chain, struct frames *in, struct stereo *side, s
 	slots_render(&chain->slots, &chain->tick, in, side, out);
 	chain->quiet = !sound && bus_peak(&(struct bus){ out->ch, channels, NULL }) < QUIET_LEVEL;
 
-	for (size_t c = 0; !ramp_rests_at(&chain->wet, 1) && c < channels; c++)
-		curve_crossfade(chain->wet.curve, in->ch[c], out->ch[c]);
+	for (size_t c = 0; !ramp_rests_at(&chain->wet_gain, 1) && c < channels; c++)
+		curve_scale(chain->wet_gain.curve, out->ch[c], out->ch[c]);
+	for (size_t c = 0; !ramp_rests_at(&chain->wet, 1) && c < channels; c++) {
+		ALIGNED float dry[TICK];
+
+		curve_scale(chain->dry_gain.curve, in->ch[c], dry);
+		curve_crossfade(chain->wet.curve, dry, out->ch[c]);
+	}
 }

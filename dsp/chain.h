@@ -4,7 +4,9 @@
 
 #include "dsp/action.h"
 #include "dsp/asset.h"
+#include "dsp/rise.h"
 #include "dsp/slots.h"
+#include "dsp/transition.h"
 
 struct chain {
 	struct velour_layout layout;
@@ -17,6 +19,12 @@ struct chain {
 	float ceiling_target;
 	struct ramp wet;        /* crossfades from the input, at 0, to the stages' output */
 	uint32_t filling_ticks; /* until the stages' delays hold sound */
+	bool is_entering;       /* the crossfade also waits for the stages to make their cuts */
+	/* Each side of that crossfade has a gain, which is 1 unless something turns it down. */
+	struct ramp dry_gain, wet_gain;
+	float dry_db, wet_db;
+	struct transition transition;
+	struct rise rise;
 
 	/* Asleep, the stages are stopped, and neither advance nor render until there is sound. */
 	bool awake, quiet;
@@ -40,7 +48,7 @@ struct controls chain_controls(const struct chain *chain, const float *value)
 /* `value` is NULL when neither a value nor an asset has changed since the last tick. */
 void chain_advance(struct chain *chain, const float *value) PER_ISA(chain_advance);
 
-/* In true bypass the caller plays the input itself, and doesn't render. */
+/* In true bypass the caller plays the input itself, times `dry_gain`, and doesn't render. */
 static inline bool chain_is_bypassed(const struct chain *chain)
 {
 	return !chain->wanted && ramp_rests_at(&chain->wet, 0);

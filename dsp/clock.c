@@ -47,8 +47,13 @@ INLINE void play(struct clock *clock, const struct velour_io *io, size_t at, siz
 	for (size_t c = 0; c < n_channels; c++)
 		gather(clock->in.ch[lane[c]], filled, io->in[c] + at, frames);
 	if (chain_is_bypassed(chain)) {
+		bool scales = !ramp_rests_at(&chain->dry_gain, 1);
+
+		for (size_t c = 0; scales && c < n_channels; c++)
+			curve_scale(chain->dry_gain.curve, clock->in.ch[c], out.ch[c]);
 		for (size_t c = 0; c < n_channels; c++)
-			copy(io->out[c] + at, clock->in.ch[lane[c]] + filled, frames);
+			copy(io->out[c] + at, (scales ? &out : &clock->in)->ch[lane[c]] + filled,
+			     frames);
 		return;
 	}
 

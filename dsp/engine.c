@@ -4,7 +4,6 @@
 
 #include <stdlib.h>
 
-#include "dsp/audition.h"
 #include "dsp/base/denormals.h"
 #include "dsp/clock.h"
 #include "dsp/engine_internal.h"
@@ -12,7 +11,6 @@
 
 struct velour {
 	struct clock clock;
-	struct audition audition;
 	clock_run_fn *run;
 	uint32_t rate;
 	uint32_t latency[2];          /* while effects wait for an action, and while they don't */
@@ -62,7 +60,6 @@ struct velour *velour_new(uint32_t rate, const struct velour_layout *layout)
 		return NULL;
 	v->run = fastest_run();
 	v->rate = rate;
-	audition_init(&v->audition, rate, layout->channels);
 	velour_param_defaults(defaults);
 	velour_set(v, defaults);
 	velour_reset(v);
@@ -123,7 +120,6 @@ void velour_set(struct velour *v, const float values[VELOUR_N_PARAMS])
 		return;
 	memcpy(v->given, values, sizeof(v->given));
 	clamp_all(v->given, v->clock.value);
-	audition_set(&v->audition, v->clock.value[VELOUR_AUDITION_GAIN]);
 	if (!is_supported(v->rate))
 		v->clock.value[VELOUR_ENABLED] = 0;
 	mark_changed(v);
@@ -131,9 +127,14 @@ void velour_set(struct velour *v, const float values[VELOUR_N_PARAMS])
 
 void velour_reset(struct velour *v)
 {
+	velour_rewind(v);
+	v->clock.chain.rise = (struct rise){ 0 };
+}
+
+void velour_rewind(struct velour *v)
+{
 	chain_reset(&v->clock.chain);
 	v->clock.filled = 0;
-	v->audition.started = false;
 	v->clock.changed = true;
 }
 
@@ -171,7 +172,6 @@ void velour_process(struct velour *v, const struct velour_io *io, size_t frames)
 
 	float_mode_set(mode | FLUSH_DENORMALS);
 	v->run(&v->clock, io, frames);
-	audition_apply(&v->audition, io, frames);
 	float_mode_set(mode);
 }
 

@@ -44,6 +44,9 @@ void velour_set(struct velour *v, const float values[VELOUR_N_PARAMS]);
 /* Forgets all past audio, and keeps the values. */
 void velour_reset(struct velour *v);
 
+/* The same, but a slow rise goes on: for a host that resets its plugins while they play. */
+void velour_rewind(struct velour *v);
+
 /*
  * Takes action.trigger as seen up to `count`. A host that has been stopped calls this for the
  * actions that were fired too long ago to be played now.

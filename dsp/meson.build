@@ -1,4 +1,6 @@
-params_sources = files('biquad.c', 'equaliser.c', 'layout.c', 'params.c')
+params_sources = files(
+  'biquad.c', 'equaliser.c', 'gains.c', 'layout.c', 'params.c', 'swing.c', 'transition.c',
+)
 params_lib = static_library('velour-params', params_sources,
   include_directories: top_inc,
   gnu_symbol_visibility: 'hidden',

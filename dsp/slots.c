@@ -228,6 +228,27 @@ bool slots_have_tail(const struct slots *slots)
 	return false;
 }
 
+bool slots_are_moving(const struct slots *slots)
+{
+	for (size_t i = 0; i < slots->n_active; i++) {
+		const struct slot *slot = slots->active[i];
+
+		if (types[slot->stage]->is_moving && types[slot->stage]->is_moving(slot->state))
+			return true;
+	}
+	return false;
+}
+
+float slots_leveller_db(struct slots *slots)
+{
+	float meters[VELOUR_N_METER_VALUES] = { 0 };
+
+	for (struct slot *slot = slots->slot; slot < slots->slot + slots->count; slot++)
+		if (slot->stage == STAGE_level)
+			level_stage.read_meters(slot->state, meters);
+	return meters[VELOUR_METER_LEVEL_BOOST] - meters[VELOUR_METER_LEVEL_CUT];
+}
+
 void slots_read_meters(struct slots *slots, float *meters)
 {
 	for (struct slot *slot = slots->slot; slot < slots->slot + slots->count; slot++)

@@ -58,4 +58,7 @@ void slots_advance(struct slots *slots, struct tick *tick) PER_ISA(slots_advance
 void slots_render(struct slots *slots, const struct tick *tick, const struct frames *in,
                   const struct stereo *side, struct frames *out) PER_ISA(slots_render);
 bool slots_have_tail(const struct slots *slots) PER_ISA(slots_have_tail);
+bool slots_are_moving(const struct slots *slots) PER_ISA(slots_are_moving);
+/* The gain that the leveller has now. */
+float slots_leveller_db(struct slots *slots) PER_ISA(slots_leveller_db);
 void slots_read_meters(struct slots *slots, float *meters) PER_ISA(slots_read_meters);

@@ -90,6 +90,8 @@ struct stage_type {
 	uint32_t (*latency)(uint32_t rate, const struct controls *controls);
 	/* Whether sound may still come out after a silent gap, so that it must not be stopped. */
 	bool (*has_tail)(const void *state);
+	/* Whether it is still on its way to its rows, for a stage whose time for that varies. */
+	bool (*is_moving)(const void *state);
 	/* `meters` starts as zeros. With several instances, each raises it to its own reading. */
 	void (*read_meters)(void *state, float *meters);
 	/*

@@ -146,7 +146,7 @@ static void activate(LADSPA_Handle handle)
 	struct instance *self = handle;
 
 	follow_positions(self);
-	velour_reset(self->engine);
+	velour_rewind(self->engine);
 	self->was_activated = true;
 	exchange_controls(self, false);
 }

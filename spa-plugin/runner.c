@@ -18,13 +18,54 @@ static double seconds_now(void)
 	return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static struct velour *new_engine(const struct runner *runner, uint32_t rate)
+static float asset_gain_db(const struct runner *runner, enum velour_asset_id id)
+{
+	return runner->main.files.path[id][0] ? runner->main.values[velour_asset_gain(id)] : 0;
+}
+
+static struct velour_asset *load(struct runner *runner, enum velour_asset_id id, uint32_t rate)
+{
+	struct asset_source *source = &runner->main.source[id];
+
+	memcpy(source->path, runner->main.files.path[id], sizeof(source->path));
+	source->stamp = runner->main.stamp[id];
+	source->gain_db = asset_gain_db(runner, id);
+	return runner->load_asset(runner->loader_data, id, rate, &runner->layout);
+}
+
+static bool awaits_asset(const struct runner *runner)
+{
+	for (enum velour_asset_id id = 0; runner->load_asset && id < VELOUR_N_ASSETS; id++) {
+		const struct asset_source *source = &runner->main.source[id];
+
+		if (strcmp(source->path, runner->main.files.path[id]) != 0 ||
+		    source->stamp != runner->main.stamp[id] ||
+		    source->gain_db != asset_gain_db(runner, id))
+			return true;
+	}
+	return false;
+}
+
+/* The values go last, so the audio thread never sees them without their assets. */
+static void publish(struct runner *runner)
+{
+	if (awaits_asset(runner))
+		return;
+	for (int id = 0; id < VELOUR_N_ASSETS; id++) {
+		if (runner->main.loaded[id])
+			velour_asset_free(atomic_exchange(&runner->shared.fresh_asset[id],
+			                                  runner->main.loaded[id]));
+		runner->main.loaded[id] = NULL;
+	}
+	handover_write(&runner->shared.values, runner->main.values);
+}
+
+static struct velour *new_engine(struct runner *runner, uint32_t rate)
 {
 	struct velour *engine = velour_new(rate, &runner->layout);
 
 	for (int id = 0; engine && runner->load_asset && id < VELOUR_N_ASSETS; id++) {
-		struct velour_asset *asset = runner->load_asset(
-			runner->loader_data, (enum velour_asset_id)id, rate, &runner->layout);
+		struct velour_asset *asset = load(runner, (enum velour_asset_id)id, rate);
 
 		if (!asset) {
 			velour_free(engine);
@@ -52,6 +93,7 @@ void runner_clear(struct runner *runner)
 	velour_free(runner->shared.fresh);
 	velour_free(runner->shared.retired);
 	for (int id = 0; id < VELOUR_N_ASSETS; id++) {
+		velour_asset_free(runner->main.loaded[id]);
 		velour_asset_free(runner->audio.waiting_asset[id]);
 		velour_asset_free(runner->shared.fresh_asset[id]);
 		velour_asset_free(runner->shared.retired_asset[id]);
@@ -82,7 +124,7 @@ bool runner_set(struct runner *runner, const float values[VELOUR_N_PARAMS])
 		runner->main.last_action = seconds_now();
 	}
 	memcpy(runner->main.values, values, sizeof(runner->main.values));
-	handover_write(&runner->shared.values, values);
+	publish(runner);
 	return true;
 }
 
@@ -101,16 +143,17 @@ static int replace_engine(struct runner *runner, uint32_t rate)
 
 int runner_reload_asset(struct runner *runner, enum velour_asset_id id)
 {
-	if (!runner->main.started)
-		return replace_engine(runner, runner->main.rate);
+	int res;
 
-	struct velour_asset *asset =
-		runner->load_asset(runner->loader_data, id, runner->main.rate, &runner->layout);
-
-	if (!asset)
-		return -ENOMEM;
-	velour_asset_free(atomic_exchange(&runner->shared.fresh_asset[id], asset));
-	return 0;
+	if (runner->main.started) {
+		velour_asset_free(runner->main.loaded[id]);
+		runner->main.loaded[id] = load(runner, id, runner->main.rate);
+		res = runner->main.loaded[id] ? 0 : -ENOMEM;
+	} else {
+		res = replace_engine(runner, runner->main.rate);
+	}
+	publish(runner);
+	return res;
 }
 
 int runner_poll(struct runner *runner)
@@ -196,9 +239,20 @@ static void pass_asset(struct runner *runner, enum velour_asset_id id)
 		*waiting = NULL;
 }
 
+static bool has_asset_on_its_way(struct runner *runner)
+{
+	for (int id = 0; id < VELOUR_N_ASSETS; id++)
+		if (runner->audio.waiting_asset[id] || runner->shared.fresh_asset[id])
+			return true;
+	return false;
+}
+
 static void take_requests(struct runner *runner)
 {
-	if (runner->shared.fresh && !runner->shared.retired) {
+	const float *values = handover_read(&runner->shared.values);
+	bool renews = runner->shared.fresh && !runner->shared.retired;
+
+	if (renews) {
 		struct velour *old = runner->audio.engine;
 
 		runner->audio.engine = atomic_exchange(&runner->shared.fresh, NULL);
@@ -207,7 +261,7 @@ static void take_requests(struct runner *runner)
 			runner->audio.is_stale[id] = true;
 	}
 	if (atomic_exchange(&runner->shared.wants_reset, false)) {
-		velour_reset(runner->audio.engine);
+		velour_rewind(runner->audio.engine);
 		runner->audio.quiet_blocks = 0;
 	}
 	for (int id = 0; id < VELOUR_N_ASSETS && !runner->shared.fresh; id++)
@@ -215,7 +269,9 @@ static void take_requests(struct runner *runner)
 	if (runner->shared.expired_trigger >= 0)
 		velour_skip_actions(runner->audio.engine,
 		                    (float)atomic_exchange(&runner->shared.expired_trigger, -1));
-	velour_set(runner->audio.engine, handover_read(&runner->shared.values));
+	/* The engine takes no asset until its last crossfade has ended, and the values wait too. */
+	if (renews || !has_asset_on_its_way(runner))
+		velour_set(runner->audio.engine, values);
 }
 
 static void raise_peak(float *peak, const float *samples, uint32_t frames)

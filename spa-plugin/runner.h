@@ -38,7 +38,14 @@ struct runner {
 		struct velour_files files;
 		int64_t stamp[VELOUR_ASSET_SLOTS];        /* of each, when it was read */
 		struct fault problem[VELOUR_ASSET_SLOTS]; /* of each file, or empty */
-		uint32_t rate;                            /* of the newest engine */
+		/* What each asset was last made from, and one that waits for the others to load. */
+		struct asset_source {
+			char path[VELOUR_PATH_BYTES];
+			int64_t stamp;
+			float gain_db;
+		} source[VELOUR_ASSET_SLOTS];
+		struct velour_asset *loaded[VELOUR_ASSET_SLOTS];
+		uint32_t rate; /* of the newest engine */
 		bool started;
 		double last_action; /* the time of one that was fired since the stop, or 0 */
 	} main;
@@ -74,7 +81,10 @@ struct runner {
 int runner_init(struct runner *runner, const struct velour_layout *layout);
 void runner_clear(struct runner *runner);
 
-/* Returns whether any value has changed. */
+/*
+ * Returns whether any value has changed. Values may rely on a file for their level, so if one has
+ * changed in `main`, they go out only once runner_reload_asset() has loaded it.
+ */
 bool runner_set(struct runner *runner, const float values[VELOUR_N_PARAMS]);
 
 /* Calls `load_asset`, and has the sound crossfade to the result, or start with it. */

@@ -69,6 +69,11 @@ static inline void cascade_clear(struct cascade *cascade)
 	cascade->phase = CASCADE_CLEARED;
 }
 
+static inline bool cascade_is_moving(const struct cascade *cascade)
+{
+	return cascade->phase != CASCADE_STEADY || cascade->retargeted;
+}
+
 /* Returns false once it would leave the sound alone. */
 bool cascade_advance(struct cascade *cascade, float rate, struct smoothing smoothing)
 	PER_ISA(cascade_advance);

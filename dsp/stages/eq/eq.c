@@ -59,6 +59,11 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 	cascade_render(&eq->cascade, bus->ch, bus->channels);
 }
 
+static bool is_moving(const void *state)
+{
+	return cascade_is_moving(&((const struct eq *)state)->cascade);
+}
+
 #define DEFINE_EQUALISER(name, layer)                                                              \
 	static bool name##_wanted(const struct controls *controls)                                 \
 	{                                                                                          \
@@ -76,6 +81,7 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 		.clear = clear,                                                                    \
 		.advance = name##_advance,                                                         \
 		.render = render,                                                                  \
+		.is_moving = is_moving,                                                            \
 	}
 
 DEFINE_EQUALISER(eq, EQ_OF_PRESET);

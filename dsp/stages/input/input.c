@@ -60,6 +60,11 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 		curve_scale(input->gain.curve, bus->ch[c], bus->ch[c]);
 }
 
+static bool is_moving(const void *state)
+{
+	return ((const struct input *)state)->gain.ticks_left > 0;
+}
+
 DEFINE_STAGE(input) = {
 	.size = sizeof(struct input),
 	.spread = SPREAD_ALL,
@@ -68,4 +73,5 @@ DEFINE_STAGE(input) = {
 	.clear = clear,
 	.advance = advance,
 	.render = render,
+	.is_moving = is_moving,
 };

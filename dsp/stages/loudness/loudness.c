@@ -8,19 +8,13 @@
  * its level, and the rest is lowered.
  */
 #include "dsp/base/cascade.h"
+#include "dsp/gains.h"
 #include "dsp/stage.h"
 
 struct loudness {
 	struct cascade cascade;
 	float boost_db;
 };
-
-static float turned_down_db(const float *value)
-{
-	float db = value[VELOUR_LOUDNESS_REFERENCE] - value[VELOUR_LOUDNESS_VOLUME];
-
-	return is_on(value, VELOUR_LOUDNESS_ENABLED) ? smaller(larger(db, 0), CONTOUR_MOST_DB) : 0;
-}
 
 /* Also while there is nothing to add, so that a volume key never changes the latency. */
 static bool wanted(const struct controls *controls)
@@ -41,7 +35,7 @@ static bool advance(void *state, const struct tick *tick)
 	struct loudness *self = state;
 
 	if (tick->changed) {
-		struct biquad_pair contour = biquad_contour(turned_down_db(tick->value));
+		struct biquad_pair contour = biquad_contour(loudness_turned_down_db(tick->value));
 		struct cascade_design design = { 0 };
 
 		self->boost_db = contour.spec[0].db;
@@ -63,6 +57,11 @@ static void render(void *state, const struct tick *tick, const struct bus *bus)
 	cascade_render(&self->cascade, bus->ch, bus->channels);
 }
 
+static bool is_moving(const void *state)
+{
+	return cascade_is_moving(&((const struct loudness *)state)->cascade);
+}
+
 static void read_meters(void *state, float *meters)
 {
 	meters[VELOUR_METER_LOUDNESS] = ((struct loudness *)state)->boost_db;
@@ -75,5 +74,6 @@ DEFINE_STAGE(loudness) = {
 	.clear = clear,
 	.advance = advance,
 	.render = render,
+	.is_moving = is_moving,
 	.read_meters = read_meters,
 };

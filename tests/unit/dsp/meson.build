@@ -9,8 +9,8 @@ foreach name : ['malloc', 'calloc', 'realloc', 'aligned_alloc', 'posix_memalign'
 endforeach
 
 foreach name : ['action', 'bass', 'channels', 'chorus', 'clicks', 'compress', 'convolver',
-                'engine', 'eq', 'harmonics', 'ir', 'ladspa', 'limiter', 'loudness', 'network',
-                'properties', 'realtime', 'room', 'stereo']
+                'engine', 'eq', 'harmonics', 'ir', 'jumps', 'ladspa', 'limiter', 'loudness',
+                'network', 'properties', 'realtime', 'room', 'stereo']
   test(name,
     executable('test-' + name, 'test-@0@.c'.format(name),
       link_with: rig_lib,
