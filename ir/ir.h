@@ -27,6 +27,9 @@ int ir_spectrum(const struct ir *ir, double low_hz, double high_hz, double *db, 
 /* How much louder it makes pink noise, in dB. NAN without memory. */
 double ir_pink_gain(const struct ir *ir);
 
+/* Its highest gain in any twelfth of an octave that can be heard, in dB. NAN without memory. */
+double ir_peak_gain(const struct ir *ir);
+
 /* The sum of squares of its strongest path. */
 double ir_energy(const struct ir *ir);
 

@@ -96,3 +96,14 @@ double ir_pink_gain(const struct ir *ir)
 		power += pow(10, db[i] / 10);
 	return 10 * log10(power / PINK_BANDS);
 }
+
+double ir_peak_gain(const struct ir *ir)
+{
+	double db[PINK_BANDS], most = -HUGE_VAL;
+
+	if (ir_spectrum(ir, PINK_LOW_HZ, PINK_HIGH_HZ, db, PINK_BANDS) < 0)
+		return NAN;
+	for (size_t i = 0; i < PINK_BANDS; i++)
+		most = fmax(most, db[i]);
+	return most;
+}

@@ -156,6 +156,11 @@ int verb_ir_load(struct cli *cli);
 int verb_ir_show(struct cli *cli);
 int verb_ir_clear(struct cli *cli);
 
+/* An imported correction is turned down until it raises no frequency by more than this. */
+#define MOST_CORRECTION_DB 12
+/* By how much that is for one whose highest gain is `peak_db`; 0 if it needs none. */
+double correction_excess_db(double peak_db);
+
 /* `device` may be NULL, for the one that the command is for. */
 int get_correction(struct cli *cli, const char *device, json_object **correction);
 /* Says so if a correction that was just made can't be heard yet. */

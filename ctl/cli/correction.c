@@ -10,6 +10,9 @@
 #include "settings/value.h"
 
 #define USUAL_RATE 48000
+#define PEAK_LOW_HZ 20.0
+#define PEAK_HIGH_HZ 20000.0
+#define PEAK_POINTS 2000
 
 int get_correction(struct cli *cli, const char *device, json_object **correction)
 {
@@ -27,6 +30,31 @@ void hint_if_uncorrected(struct cli *cli)
 		fputs("velourctl: it will be heard after `velourctl on`\n", stderr);
 }
 
+/* Rounded up to a tenth, past what rounding may have added to a gain of just the most. */
+double correction_excess_db(double peak_db)
+{
+	return fmax(ceil(10 * (peak_db - MOST_CORRECTION_DB) - 0.1) / 10, 0);
+}
+
+/* Without the front pair's own bands and gains, the other channels may be the loudest. */
+static double peak_db(const struct equaliser *eq)
+{
+	double hz[PEAK_POINTS + EQ_BANDS], db[PEAK_POINTS + EQ_BANDS], most = -HUGE_VAL;
+	size_t count = 0;
+
+	for (; count < PEAK_POINTS; count++)
+		hz[count] = PEAK_LOW_HZ *
+		            pow(PEAK_HIGH_HZ / PEAK_LOW_HZ, (double)count / (PEAK_POINTS - 1));
+	for (size_t band = 0; band < eq->n_bands && band < EQ_BANDS; band++)
+		hz[count++] = fmin(fmax(eq->band[band].spec.hz, PEAK_LOW_HZ), PEAK_HIGH_HZ);
+	for (enum eq_channel channel = EQ_BOTH; channel <= EQ_RIGHT; channel++) {
+		equaliser_response(eq, channel, USUAL_RATE, hz, db, count);
+		for (size_t i = 0; i < count; i++)
+			most = fmax(most, db[i]);
+	}
+	return most;
+}
+
 int verb_eq_import(struct cli *cli)
 {
 	AUTO_JSON json_object *device = NULL;
@@ -36,6 +64,17 @@ int verb_eq_import(struct cli *cli)
 
 	if (!source || apo_load(cli->args[0], &eq, stderr, &cli->fault) < 0)
 		return EXIT_USAGE;
+
+	double most_db = peak_db(&eq), excess_db = correction_excess_db(most_db);
+	bool has_positive_preamp = eq.gain_db[EQ_BOTH] > 0;
+
+	if (excess_db > 0)
+		eq.gain_db[EQ_BOTH] = (float)(round(100 * (eq.gain_db[EQ_BOTH] - excess_db)) / 100);
+	if (eq.gain_db[EQ_BOTH] < velour_params[VELOUR_CORRECTION_PREAMP].min)
+		return fail(cli, EXIT_USAGE,
+		            "%s would raise some frequencies by %.0f dB, which no preamp can make "
+		            "up for",
+		            cli->args[0], most_db);
 	text_clean(source);
 	values_clear(values);
 	equaliser_write(&eq, EQ_OF_DEVICE, values);
@@ -49,6 +88,11 @@ int verb_eq_import(struct cli *cli)
 	printf("%s is now corrected with %zu band%s, and a preamp of %s dB.\n",
 	       json_object_get_string(device), eq.n_bands, eq.n_bands == 1 ? "" : "s",
 	       number_format(eq.gain_db[EQ_BOTH]).text);
+	if (excess_db > 0)
+		printf("It would have raised some frequencies by %.1f dB, so it is turned down by "
+		       "%.1f dB.%s\n",
+		       most_db, excess_db,
+		       has_positive_preamp ? " Has its preamp lost a minus sign?" : "");
 	hint_if_uncorrected(cli);
 	return EXIT_DONE;
 }

@@ -33,16 +33,17 @@ int verb_ir_load(struct cli *cli)
 
 	AUTO_FREE char *copy = copy_path(&ir);
 	AUTO_FREE char *source = path_format("%s", path_name(path));
-	double pink_db = ir_pink_gain(&ir),
-	       gain_db = pink_db > MAX_PINK_GAIN_DB ? -round(10 * pink_db) / 10 : 0;
+	double pink_db = ir_pink_gain(&ir), peak_db = ir_peak_gain(&ir);
+	double pink_excess_db = pink_db > MAX_PINK_GAIN_DB ? round(10 * pink_db) / 10 : 0;
+	double gain_db = 0 - fmax(pink_excess_db, correction_excess_db(peak_db));
 
-	if (!source || isnan(pink_db))
+	if (!source || isnan(pink_db) || isnan(peak_db))
 		return fail(cli, EXIT_FAILED, "out of memory");
 	if (gain_db < velour_params[VELOUR_CORRECTION_IR_GAIN].min)
 		return fail(cli, EXIT_USAGE,
 		            "%s would make the sound %.0f dB louder, so it can hardly be an "
 		            "impulse response",
-		            path, pink_db);
+		            path, fmax(pink_db, peak_db));
 	if (file_copy(path, copy, &cli->fault) < 0)
 		return EXIT_FAILED;
 	text_clean(source);
@@ -53,7 +54,11 @@ int verb_ir_load(struct cli *cli)
 	if (code != EXIT_DONE)
 		return code;
 	printf("%s now plays through %s.\n", json_object_get_string(device), source);
-	if (gain_db < 0)
+	if (-gain_db > pink_excess_db)
+		printf("It would have raised some frequencies by %.1f dB, so it is turned down by "
+		       "%.1f dB.\n",
+		       peak_db, -gain_db);
+	else if (gain_db < 0)
 		printf("It would have made pink noise %.1f dB louder, so it is turned down by as "
 		       "much.\n",
 		       pink_db);
