@@ -50,7 +50,7 @@ executable('velour-router',
 
 daemon_sources = files(
   'daemon/child.c', 'daemon/config.c', 'daemon/history.c', 'daemon/host.c', 'daemon/layers.c',
-  'daemon/edits.c', 'daemon/main.c', 'daemon/outputs.c', 'daemon/servers.c',
+  'daemon/edits.c', 'daemon/jumps.c', 'daemon/main.c', 'daemon/outputs.c', 'daemon/servers.c',
   'daemon/service.c', 'daemon/store.c', 'daemon/upgrade.c',
   'daemon/bus/apps.c', 'daemon/bus/bus.c', 'daemon/bus/devices.c', 'daemon/bus/interface.c',
   'daemon/bus/audition.c', 'daemon/bus/corrections.c', 'daemon/bus/history.c',
@@ -60,7 +60,7 @@ daemon_sources = files(
   'daemon/pipewire/instances.c', 'daemon/pipewire/meters.c', 'daemon/pipewire/rate.c',
   'daemon/pipewire/router.c', 'daemon/pipewire/spec.c',
 )
-daemon_needs = [graph_dep, dsp_dep]
+daemon_needs = [graph_dep, dsp_dep, ir_dep]
 
 full_cli_sources = files(
   'cli/full/compare.c', 'cli/full/import.c', 'cli/full/loudness.c', 'cli/full/meter.c',

@@ -36,7 +36,9 @@ struct cli {
 	char **args;                 /* after the verb; ends with NULL */
 	int n_args;
 	sd_bus *bus;
-	struct fault fault; /* printed if the verb fails, unless it is empty */
+	bool has_listened;        /* to signals */
+	const char *excluded_app; /* what gets louder, if that is not all sound */
+	struct fault fault;       /* printed if the verb fails, unless it is empty */
 };
 
 #define AUTO_JSON AUTO(json_release)
@@ -74,6 +76,9 @@ int get_status(struct cli *cli, json_object **status);
 /* After a command that has worked, warns of what `status` would show as a problem. */
 void mention_problem(struct cli *cli);
 int get_values(struct cli *cli, float values[VELOUR_N_PARAMS]);
+
+/* Prints what the service has said of the sound getting louder, in the calls so far. */
+void mention_rises(struct cli *cli);
 
 /* Has `handler` called for a signal of the service, or for its coming and going. */
 int watch_signal(struct cli *cli, const char *interface, const char *name,

@@ -51,6 +51,7 @@ bool service_runs(struct cli *cli)
 
 int watch_owner(struct cli *cli, sd_bus_slot **slot, sd_bus_message_handler_t handler, void *data)
 {
+	cli->has_listened |= !slot;
 	return bus_failed(cli, sd_bus_add_match(cli->bus, slot,
 	                                        "type=signal,sender=" DBUS
 	                                        ",member=NameOwnerChanged,arg0=" BUS_NAME,
@@ -166,6 +167,38 @@ static int find_object(struct cli *cli)
 	return EXIT_DONE;
 }
 
+static int on_louder(sd_bus_message *signal, void *data, UNUSED sd_bus_error *error)
+{
+	const struct cli *cli = data;
+	const char *device;
+	double db, seconds;
+
+	if (!sd_bus_message_is_signal(signal, BUS_INTERFACE, "Louder") ||
+	    sd_bus_message_read(signal, "sdd", &device, &db, &seconds) < 0)
+		return 0;
+	if (seconds > 0)
+		fprintf(stderr, "velourctl: the sound on %s rises by %.1f dB, over %.1f seconds\n",
+		        device, db, seconds);
+	else
+		fprintf(stderr, "velourctl: %s will be %.1f dB louder on %s\n",
+		        or_else(cli->excluded_app, "the sound"), db, device);
+	return 0;
+}
+
+/* The signals came ahead of the replies, so they are in the queue, and nothing is waited for. */
+void mention_rises(struct cli *cli)
+{
+	AUTO(sd_bus_slot_unrefp) sd_bus_slot *slot = NULL;
+	uint64_t count = 0;
+
+	fflush(stdout);
+	if (!cli->bus || sd_bus_add_filter(cli->bus, &slot, on_louder, cli) < 0)
+		return;
+	while (sd_bus_get_n_queued_read(cli->bus, &count) >= 0 && count > 0 &&
+	       sd_bus_process(cli->bus, NULL) > 0)
+		continue;
+}
+
 int watch_signal(struct cli *cli, const char *interface, const char *name,
                  sd_bus_message_handler_t handler, void *data)
 {
@@ -173,6 +206,7 @@ int watch_signal(struct cli *cli, const char *interface, const char *name,
 
 	if (code != EXIT_DONE)
 		return code;
+	cli->has_listened = true;
 	return bus_failed(cli, sd_bus_match_signal(cli->bus, NULL, BUS_NAME,
 	                                           or_else(cli->object, BUS_OBJECT), interface,
 	                                           name, handler, data));

@@ -224,11 +224,18 @@ static int run(struct cli *cli, char *const *argv)
 	    cli->options & ~verb->options)
 		return fail(cli, EXIT_USAGE, "usage: velourctl %s%s%s%s", verb->name,
 		            verb->subname ? " " : "", or_else(verb->subname, ""), verb->usage);
-	if (verb->run)
-		return verb->run(cli);
-	execv(program_path(FULL_CLI_NAME).text, argv);
-	return fail(cli, EXIT_FAILED, "cannot run %s: %s", program_path(FULL_CLI_NAME).text,
-	            strerror(errno));
+	if (!verb->run) {
+		execv(program_path(FULL_CLI_NAME).text, argv);
+		return fail(cli, EXIT_FAILED, "cannot run %s: %s", program_path(FULL_CLI_NAME).text,
+		            strerror(errno));
+	}
+
+	int code = verb->run(cli);
+
+	/* A verb that listens leaves handlers behind whose data has gone. */
+	if (code == EXIT_DONE && !cli->has_listened)
+		mention_rises(cli);
+	return code;
 }
 
 int main(int argc, char **argv)

@@ -135,6 +135,7 @@ static int set_rule(struct cli *cli, const char *method)
 
 int verb_app_exclude(struct cli *cli)
 {
+	cli->excluded_app = cli->args[0];
 	return set_rule(cli, "ExcludeApp");
 }
 

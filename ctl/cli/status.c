@@ -42,13 +42,22 @@ static const char *headline(json_object *status)
 	return text_of(status, "flow");
 }
 
+/* What `off` keeps of the device's own settings; 0 while Velour is on. */
+static double kept_db(json_object *status)
+{
+	return flag_of(status, "enabled") ? 0
+	                                  : number_of(json_object_object_get(status, "values"),
+	                                              velour_params[VELOUR_BYPASS_GAIN].key);
+}
+
 static const char *flow_in_words(json_object *status)
 {
 	const char *flow = text_of(status, "flow");
 
 	if (same(flow, "playing"))
-		return flag_of(status, "enabled") ? "passing through Velour"
-		                                  : "passing through Velour unchanged";
+		return flag_of(status, "enabled") || kept_db(status) < 0
+		               ? "passing through Velour"
+		               : "passing through Velour unchanged";
 	if (same(flow, "idle"))
 		return "nothing is playing through Velour";
 	if (same(flow, "around"))
@@ -139,6 +148,9 @@ static void put_report(FILE *stream, json_object *status, bool one_line)
 		        number_of(status, "latency"));
 		LABEL("Sound");
 		fputs(flow_in_words(status), stream);
+		if (kept_db(status) < 0)
+			fprintf(stream, "; turned down by %.1f dB, as this device's settings do",
+			        -kept_db(status));
 	}
 	if (text_of(status, "problem")[0]) {
 		LABEL("Problem");

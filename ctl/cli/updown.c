@@ -147,8 +147,10 @@ int verb_down(struct cli *cli)
 		if (tries == DOWN_TRIES)
 			return code;
 		code = call_service(cli, "Down", "", NULL);
-		if (code == EXIT_DONE)
-			return await_service(cli, false);
+		if (code != EXIT_DONE)
+			continue;
+		mention_rises(cli);
+		return await_service(cli, false);
 	}
 	return EXIT_DONE;
 }

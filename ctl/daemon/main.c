@@ -49,7 +49,8 @@ static void hand_over(void *service)
 /* The end of the bus is the end of the session, and nothing of ours should stay behind. */
 static int on_bus_lost(UNUSED sd_bus_message *message, void *service, UNUSED sd_bus_error *error)
 {
-	leave(service);
+	service_down_at_once(service);
+	service_update(service);
 	return 0;
 }
 

@@ -9,8 +9,15 @@
 #include "base/text.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
+#include "ctl/daemon/jumps.h"
 #include "ctl/daemon/layers.h"
 #include "settings/value.h"
+
+/* Only the user's commands are softened. A volume key, say, is meant to be heard at once. */
+enum pace {
+	AT_ONCE,
+	SOFTENED,
+};
 
 static const struct sound *heard(const struct output *output)
 {
@@ -25,66 +32,101 @@ static bool same_files(const struct velour_files *a, const struct velour_files *
 	return true;
 }
 
-/* Sends only what differs, so as not to undo a change that someone makes at the same moment. */
-static int send_changes(const struct outputs *outputs, struct output *output,
-                        const float values[VELOUR_N_PARAMS], const struct velour_files *files,
-                        struct fault *fault)
+static int write_changes(const struct outputs *outputs, struct output *output,
+                         const float changes[VELOUR_N_PARAMS], const struct velour_files *files,
+                         struct fault *fault)
 {
-	struct host *host = outputs->host;
 	struct sound *known = &output->view.sound;
-	bool new_files = same(output->view.engine, ENGINE_NATIVE) &&
-	                 (output->resends_files || !same_files(files, &known->files));
-	float changes[VELOUR_N_PARAMS];
-	bool any = values_difference(known->values, values, changes) || new_files;
-
-	output->resends_files = false;
-	if (!any || !host || !output->view.instance[0])
-		return 0;
-
-	int res = host->ops->write(host, output->view.device.node, changes,
-	                           new_files ? files : NULL, fault);
+	int res = outputs->host->ops->write(outputs->host, output->view.device.node, changes, files,
+	                                    fault);
 
 	if (res >= 0)
 		values_overlay(known->values, changes);
-	if (res >= 0 && new_files)
+	if (res >= 0 && files)
 		known->files = *files;
 	return res;
 }
 
-static int send_all(const struct outputs *outputs, struct output *output, struct fault *fault)
+/* Sends only what differs, so as not to undo a change that someone makes at the same moment. */
+static int send_changes(const struct outputs *outputs, struct output *output,
+                        const float values[VELOUR_N_PARAMS], const struct velour_files *files,
+                        enum pace pace, struct fault *fault)
 {
-	return send_changes(outputs, output, heard(output)->values, &heard(output)->files, fault);
+	const struct sound *known = &output->view.sound;
+	bool new_files = same(output->view.engine, ENGINE_NATIVE) &&
+	                 (output->resends_files || !same_files(files, &known->files));
+	float wanted[VELOUR_N_PARAMS], changes[VELOUR_N_PARAMS];
+
+	/* The counter of rises is the instance's own. */
+	memcpy(wanted, values, sizeof(wanted));
+	wanted[VELOUR_RISE_TRIGGER] = NAN;
+
+	bool any = values_difference(known->values, wanted, changes) || new_files;
+
+	output->resends_files = false;
+	if (!any || !outputs->host || !output->view.instance[0] || output->is_leaving)
+		return 0;
+	if (pace == SOFTENED && !output->is_auditioning)
+		jumps_soften(output, changes, new_files ? files : NULL);
+	return write_changes(outputs, output, changes, new_files ? files : NULL, fault);
+}
+
+static int send_all(const struct outputs *outputs, struct output *output, enum pace pace,
+                    struct fault *fault)
+{
+	return send_changes(outputs, output, heard(output)->values, &heard(output)->files, pace,
+	                    fault);
 }
 
 int outputs_send_values(const struct outputs *outputs, struct output *output,
                         const float values[VELOUR_N_PARAMS], struct fault *fault)
 {
-	return output->is_auditioning
-	               ? 0
-	               : send_changes(outputs, output, values, &output->sound.files, fault);
+	bool waits = jumps_may_rise(output, values);
+	float now[VELOUR_N_PARAMS];
+
+	if (output->is_auditioning)
+		return 0;
+	for (int id = 0; id < VELOUR_N_PARAMS; id++)
+		now[id] = waits && !(velour_params[id].flags & VELOUR_UNSAVED) ? NAN : values[id];
+	return send_changes(outputs, output, now, &output->sound.files, AT_ONCE, fault);
 }
 
-static int refresh(const struct outputs *outputs, struct output *output, struct fault *fault)
+static void compose(const struct outputs *outputs, const struct output *output, struct sound *sound)
+{
+	layers_compose(outputs, output, sound);
+	sound->values[VELOUR_RISE_TRIGGER] = 0;
+	sound->values[VELOUR_BYPASS_GAIN] = jumps_bypass_db(outputs, output, sound);
+}
+
+static int refresh(const struct outputs *outputs, struct output *output, enum pace pace,
+                   struct fault *fault)
 {
 	float changes[VELOUR_N_PARAMS];
 	struct sound sound;
 
-	layers_compose(outputs, output, &sound);
+	compose(outputs, output, &sound);
 	values_difference(output->sound.values, sound.values, changes);
 	output->sound = sound;
-	return outputs_send_values(outputs, output, changes, fault);
+	if (output->is_auditioning)
+		return 0;
+	return send_changes(outputs, output, changes, &sound.files, pace, fault);
 }
 
-int outputs_refresh(struct outputs *outputs, struct fault *fault)
+static int refresh_all(struct outputs *outputs, enum pace pace, struct fault *fault)
 {
-	int res = refresh(outputs, &outputs->none, fault);
+	int res = refresh(outputs, &outputs->none, pace, fault);
 
 	outputs_for_each(output, outputs) {
-		int result = refresh(outputs, output, fault);
+		int result = refresh(outputs, output, pace, fault);
 
 		res = result < 0 ? result : res;
 	}
 	return res;
+}
+
+int outputs_refresh(struct outputs *outputs, struct fault *fault)
+{
+	return refresh_all(outputs, SOFTENED, fault);
 }
 
 static void reread(const struct outputs *outputs, struct output *output)
@@ -92,7 +134,7 @@ static void reread(const struct outputs *outputs, struct output *output)
 	struct sound sound;
 
 	layers_read_presets(outputs, output);
-	layers_compose(outputs, output, &sound);
+	compose(outputs, output, &sound);
 	output->sound = sound;
 }
 
@@ -128,7 +170,7 @@ int outputs_reload(struct outputs *outputs, struct fault *fault)
 
 	reread_all(outputs);
 	outputs_for_each(output, outputs) {
-		int result = send_all(outputs, output, fault);
+		int result = send_all(outputs, output, SOFTENED, fault);
 
 		res = result < 0 ? result : res;
 	}
@@ -148,7 +190,7 @@ static void record_configured(const struct outputs *outputs)
 	struct fault fault;
 
 	outputs_for_each(output, outputs)
-		if (output->view.instance[0] && !output->is_auditioning)
+		if (output->view.instance[0] && !output->is_auditioning && !output->is_leaving)
 			fputs(configured_line(&output->view).text, stream);
 
 	AUTO_FREE char *text = must(text_close(&buffer));
@@ -167,7 +209,49 @@ int outputs_audition(struct outputs *outputs, struct output *output, const struc
 		output->audition = *sound;
 	if (!was_auditioning || !sound)
 		record_configured(outputs);
-	return send_all(outputs, output, fault);
+	return send_all(outputs, output, AT_ONCE, fault);
+}
+
+/* It comes off the record first, so that no later velourd takes the bypass for a setting. */
+static void leave(struct outputs *outputs, struct output *output,
+                  const float changes[VELOUR_N_PARAMS])
+{
+	struct fault fault;
+
+	output->is_leaving = true;
+	record_configured(outputs);
+	if (output->view.is_foreign && runtime_write(RUNTIME_BYPASSED, "", &fault) < 0)
+		log_fault(&fault);
+	if (write_changes(outputs, output, changes, NULL, &fault) < 0)
+		log_fault(&fault);
+}
+
+bool outputs_leave(struct outputs *outputs)
+{
+	float changes[VELOUR_N_PARAMS];
+	bool rises = false;
+
+	outputs_for_each(output, outputs) {
+		if (!jumps_leave(output, changes))
+			continue;
+		leave(outputs, output, changes);
+		rises |= !isnan(changes[VELOUR_RISE_TRIGGER]);
+	}
+	return rises;
+}
+
+void outputs_stay(struct outputs *outputs)
+{
+	struct fault fault;
+
+	outputs_for_each(output, outputs) {
+		if (!output->is_leaving)
+			continue;
+		output->is_leaving = false;
+		if (send_all(outputs, output, AT_ONCE, &fault) < 0)
+			log_fault(&fault);
+		record_configured(outputs);
+	}
 }
 
 static bool was_configured(const struct device_view *view)
@@ -272,10 +356,10 @@ void outputs_follow(struct outputs *outputs, const struct view *view)
 			continue;
 		renewed = true;
 		reread(outputs, output);
-		if (send_all(outputs, output, &fault) < 0)
+		if (send_all(outputs, output, AT_ONCE, &fault) < 0)
 			log_fault(&fault);
 	}
-	if (edited && outputs_refresh(outputs, &fault) < 0)
+	if (edited && refresh_all(outputs, AT_ONCE, &fault) < 0)
 		log_fault(&fault);
 	if (renewed)
 		record_configured(outputs);
@@ -290,7 +374,7 @@ static bool attenuates(const struct sound *sound)
 	for (int id = 0; !may && id < VELOUR_N_PARAMS; id++)
 		may = values[id] < 0 && values[id] < velour_params[id].def &&
 		      same(velour_params[id].unit, "dB");
-	return may && values[VELOUR_ENABLED] != 0;
+	return values[VELOUR_ENABLED] != 0 ? may : values[VELOUR_BYPASS_GAIN] < 0;
 }
 
 /* A device with settings of its own may be plugged in at any moment. */

@@ -24,7 +24,15 @@ int outputs_reload(struct outputs *outputs, struct fault *fault);
 /* Whether the sound would be louder without Velour on some device. */
 bool outputs_attenuate(const struct outputs *outputs);
 
-/* NAN leaves a key alone. Nothing is remembered, and nothing is sent during an audition. */
+/* Starts each device's rise to the plain sound. Returns whether one of them needs time for that. */
+bool outputs_leave(struct outputs *outputs);
+/* Gives them their settings again. */
+void outputs_stay(struct outputs *outputs);
+
+/*
+ * NAN leaves a key alone. Nothing is remembered, and nothing is sent during an audition. Settings
+ * that may need a slow rise are left to the next refresh, which knows all that goes with them.
+ */
 int outputs_send_values(const struct outputs *outputs, struct output *output,
                         const float values[VELOUR_N_PARAMS], struct fault *fault);
 /* Works out each device's values again, and sends those that have changed. */

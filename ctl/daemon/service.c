@@ -7,11 +7,14 @@
 #include "base/log.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
+#include "dsp/rise.h"
 
 /* Calls are served after this long even if the server has yet to answer. */
 #define STARTUP_MSEC 3000
 /* A server that has just started may not have its devices yet. */
 #define DEVICE_WAIT_MSEC 1500
+/* With time for the write to arrive. */
+#define RISE_MSEC ((uint64_t)(1000 * RISE_SECONDS) + 100)
 
 static bool is_ready(const struct service *service)
 {
@@ -152,6 +155,16 @@ static void ensure_config(struct service *service)
 	timer_start(&service->device_wait, 0);
 }
 
+static void follow_rise(struct service *service)
+{
+	if (!service->leaving) {
+		service->is_rising = false;
+		outputs_stay(&service->outputs);
+	} else if (service->is_rising && !timer_running(&service->rise)) {
+		service_down_at_once(service);
+	}
+}
+
 void service_update(struct service *service)
 {
 	struct host *host = servers_pick(&service->servers);
@@ -164,6 +177,7 @@ void service_update(struct service *service)
 	service->host = service->outputs.host = known;
 	if (configs_poll(&service->configs) > 0)
 		take_config(service);
+	follow_rise(service);
 	if (is_ready(service)) {
 		reconcile(service);
 		ensure_config(service);
@@ -263,9 +277,24 @@ int service_reload(struct service *service, struct fault *fault)
 	return propose(service, "", fault);
 }
 
-/* Routing that `up` didn't make is left alone. */
+/* Until the rise is over, a velourd that takes this one's place finds Velour up. */
 void service_down(struct service *service)
 {
+	if (service->is_rising)
+		return;
+	if (service->intent != INTENT_UP || !outputs_leave(&service->outputs)) {
+		service_down_at_once(service);
+		return;
+	}
+	configs_cancel(&service->configs);
+	service->leaving = service->is_rising = true;
+	timer_start(&service->rise, RISE_MSEC);
+}
+
+/* Routing that `up` didn't make is left alone. */
+void service_down_at_once(struct service *service)
+{
+	service->is_rising = false;
 	unlink(runtime_path(RUNTIME_UP).text);
 	configs_cancel(&service->configs);
 	service->leaving = true;
@@ -280,7 +309,7 @@ static int reached_up(const struct service *service, struct fault *fault)
 		return 0;
 	if (service->configs.refusal.text[0])
 		return fault_set(fault, -EIO, "%s", service->configs.refusal.text);
-	if (service->intent != INTENT_UP)
+	if (service->intent != INTENT_UP || service->leaving)
 		return fault_set(fault, -ECANCELED, "Velour was taken down in the meantime");
 	if (service->progress.failure.text[0])
 		return fault_set(fault, -EIO, "%s", service->progress.failure.text);
@@ -302,7 +331,7 @@ static int reached(const struct service *service, enum goal goal, struct fault *
 	if (goal == GOAL_DOWN && !service->leaving)
 		return fault_set(fault, -ECANCELED, "Velour was brought up in the meantime");
 	if (goal == GOAL_DOWN)
-		return !service->host || settled;
+		return !service->is_rising && (!service->host || settled);
 	if (!service->host)
 		return service_need_server(service, fault);
 	if (goal == GOAL_UP)
@@ -361,6 +390,7 @@ int service_init(struct service *service, sd_event *loop, sd_bus *bus,
 	if ((res = store_init(&service->store, context)) < 0 ||
 	    (res = children_watch(loop, on_changed, service)) < 0 ||
 	    (res = timer_init(&service->startup, loop, on_changed, service)) < 0 ||
+	    (res = timer_init(&service->rise, loop, on_changed, service)) < 0 ||
 	    (res = timer_init(&service->device_wait, loop, on_changed, service)) < 0)
 		return res;
 	history_init(&service->history, &service->state);
@@ -377,6 +407,7 @@ void service_free(struct service *service)
 	configs_free(&service->configs);
 	timer_free(&service->startup);
 	timer_free(&service->device_wait);
+	timer_free(&service->rise);
 	history_free(&service->history);
 	store_free(&service->store);
 }

@@ -40,7 +40,8 @@ struct service {
 	bool engine_picked; /* the user has named the engine of the config that is being checked */
 	bool leaving;       /* velourd exits once it is down */
 	bool knows_server;  /* the first look at the server is over */
-	struct timer startup, device_wait;
+	bool is_rising;     /* and it is still up, until the sound has risen to the plain level */
+	struct timer startup, device_wait, rise;
 };
 
 int service_init(struct service *service, sd_event *loop, sd_bus *bus,
@@ -56,7 +57,9 @@ int service_need_server(const struct service *service, struct fault *fault);
 /* These only set things going. An empty `engine` means the one last used. */
 int service_up(struct service *service, const char *engine, struct fault *fault);
 int service_reload(struct service *service, struct fault *fault);
+/* Sound that would be louder without Velour rises slowly first. */
 void service_down(struct service *service);
+void service_down_at_once(struct service *service);
 
 /* 1 once the goal is reached, 0 until then, and a negative errno if it won't be. */
 int service_reached(const struct service *service, enum goal goal, bool out_of_time,

@@ -108,6 +108,11 @@
     <method name="WatchMeters">
       <arg type="b" name="on" direction="in"/>
     </method>
+    <signal name="Louder">
+      <arg type="s" name="description"/>
+      <arg type="d" name="db"/>
+      <arg type="d" name="seconds"/>
+    </signal>
     <signal name="Meters">
       <arg type="a{sv}" name="readings"/>
     </signal>

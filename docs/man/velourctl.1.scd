@@ -31,7 +31,8 @@ device, or on the one that *--device* _name_ gives. A change that is made with
 	for the sound server.
 
 *down* [*--autostart*]
-	Take Velour out. The default device and all volumes stay as they are.
+	Take Velour out. The default device and all volumes stay as they are. If the
+	sound gets louder, it first rises over 3 seconds, and *down* says by how much.
 	*--autostart* also stops it from starting at login.
 
 *status* [*--follow*] [*--json*|*--waybar*]
@@ -45,7 +46,8 @@ device, or on the one that *--device* _name_ gives. A change that is made with
 # SWITCHES AND VALUES
 
 *on*, *off*, *toggle* [_effect_]
-	Switch one effect, or without one, all of Velour. Off is a true bypass.
+	Switch one effect, or without one, all of Velour. Off is a true bypass, but
+	keeps as a plain gain what the device's own settings take off the midrange.
 	*toggle* prints the new state. The effects are dialogue, level, compress,
 	suppress, harmonics, bass, room, chorus, stereo, crossfeed, eq, loudness and
 	action.
@@ -95,18 +97,21 @@ device, or on the one that *--device* _name_ gives. A change that is made with
 # CORRECTING A DEVICE
 
 A correction belongs to one device, by default the one in use. No preset changes
-it.
+it. When a command takes its attenuation away, the sound rises over 3 seconds,
+and the command says by how much.
 
 *eq import* _file_ [_device_]
 	Read the text of AutoEQ, Equalizer APO, REW or squig.link, with up to 64
-	bands. The file is not needed afterwards.
+	bands. The file is not needed afterwards. One that would raise any frequency
+	by more than 12 dB is turned down.
 
 *eq show*, *eq export*, *eq clear* [_device_]
 	Draw the equaliser, print it as Equalizer APO text, or remove it.
 
 *ir load* _file_ [_device_]
 	Play through a copy of an impulse response. One that would make pink noise
-	more than 3 dB louder is turned down. It needs the native engine.
+	more than 3 dB louder, or raise any frequency by more than 12 dB, is turned
+	down. It needs the native engine.
 
 *ir show*, *ir clear* [_device_]
 	Draw the response's curve, or remove it.
@@ -153,8 +158,8 @@ that are never saved. *load* and *show* also take the path of a file.
 	Show the apps that are playing or have a rule.
 
 *app exclude* _name_, *app include* _name_
-	Send an app's sound around Velour, or through it. Calls go around it unless
-	they are included. Not on PulseAudio.
+	Send an app's sound around Velour, or through it. *exclude* says if the app
+	will be louder. Not on PulseAudio.
 
 # THE CONFIG
 

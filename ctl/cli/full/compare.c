@@ -14,8 +14,6 @@
 #define MATCHES_PER_SECOND 2
 #define QUIETEST_LUFS (-70)
 #define LEAST_CHANGE_DB 0.1
-/* Time for a fade to end. */
-#define FADE_USEC (60 * 1000)
 #define CTRL_KEY(letter) ((letter)&0x1f)
 
 enum side {
@@ -63,15 +61,6 @@ static void show(const struct comparison *c)
 		printf(", turned down by %.1f dB", -trim_db(c, c->side));
 	fputs(in_place ? "" : "\n", stdout);
 	fflush(stdout);
-}
-
-/* The gain goes down first, or the louder sound would flare up. It rises late by itself. */
-static int change_side(struct comparison *c, enum side side)
-{
-	if (trim_db(c, side) < 0 && play(c, c->side, trim_db(c, side)) == EXIT_DONE)
-		usleep(FADE_USEC);
-	c->side = side;
-	return play(c, side, trim_db(c, side));
 }
 
 static int read_sounds(const struct comparison *c, struct sound sounds[N_SIDES])
@@ -144,7 +133,8 @@ static int run(struct comparison *c)
 		if (c->unmatched_frames >= c->rate / MATCHES_PER_SECOND)
 			code = match(c);
 		if (code == EXIT_DONE && c->wanted != c->side && !isnan(c->excess_db)) {
-			code = change_side(c, c->wanted);
+			c->side = c->wanted;
+			code = play(c, c->side, trim_db(c, c->side));
 			show(c);
 		}
 	}

@@ -4,6 +4,7 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/bus/members.h"
 #include "ctl/daemon/bus/request.h"
+#include "ctl/daemon/jumps.h"
 
 static int append_app(sd_bus_message *reply, const struct app *app, bool playing, bool has_rule)
 {
@@ -82,6 +83,18 @@ static int change_rule(struct service *service, const char *name, bool excluded)
 	return app_rules_set(rules, name, excluded);
 }
 
+/* The app may play to any device, so this covers those that are in use. */
+static void note_louder_devices(struct outputs *outputs)
+{
+	outputs_for_each(output, outputs) {
+		float db = jumps_without_velour_db(output);
+
+		if (db >= LEAST_RISE_DB &&
+		    (output->view.is_default || output->view.flow == FLOW_PLAYING))
+			output->rise.db = db;
+	}
+}
+
 static int set_rule(struct request *request, bool excluded)
 {
 	struct service *service = request->service;
@@ -98,6 +111,8 @@ static int set_rule(struct request *request, bool excluded)
 		                 "on PulseAudio, move the app to the device in your mixer instead");
 	if (change_rule(service, name, excluded) < 0)
 		return -ENOMEM;
+	if (excluded)
+		note_louder_devices(&service->outputs);
 	request->goal = service->host && service->intent == INTENT_UP ? GOAL_ROUTED : GOAL_NONE;
 	return store_save_now(&service->store, &request->fault);
 }

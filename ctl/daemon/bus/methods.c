@@ -247,6 +247,8 @@ int methods_add(struct interface *interface)
 		                        0),
 		SD_BUS_METHOD_WITH_ARGS("Action", SD_BUS_NO_ARGS, SD_BUS_RESULT("b", heeded),
 		                        action, 0),
+		SD_BUS_SIGNAL_WITH_ARGS("Louder",
+		                        SD_BUS_ARGS("s", description, "d", db, "d", seconds), 0),
 		SD_BUS_VTABLE_END,
 	};
 

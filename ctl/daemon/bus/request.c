@@ -2,7 +2,10 @@
 /* A call returns once what it asked for is true, without holding up any other. */
 #include "ctl/daemon/bus/request.h"
 
+#include <math.h>
+
 #include "ctl/common/util.h"
+#include "dsp/rise.h"
 
 /* Well within the 25 s after which D-Bus clients give up. */
 #define PATIENCE_MSEC 8000
@@ -57,6 +60,23 @@ static int waiter_add(struct interface *interface, sd_bus_message *call, sd_bus_
 	return 1;
 }
 
+/* To the caller alone and ahead of its reply, so that a hotkey needs no second call. */
+static int tell_of_rise(sd_bus_message *call, const struct output *output)
+{
+	AUTO_MESSAGE sd_bus_message *signal = NULL;
+	int res = sd_bus_message_new_signal(sd_bus_message_get_bus(call), &signal,
+	                                    object_path(output->view.device.node).text,
+	                                    BUS_INTERFACE, "Louder");
+
+	if (res < 0 ||
+	    (res = sd_bus_message_set_destination(signal, sd_bus_message_get_sender(call))) < 0 ||
+	    (res = sd_bus_message_append(signal, "sdd", output->view.device.description,
+	                                 round(10.0 * output->rise.db) / 10,
+	                                 output->rise.is_slow ? RISE_SECONDS : 0.0)) < 0)
+		return res;
+	return sd_bus_send(NULL, signal, NULL);
+}
+
 int request_serve(sd_bus_message *call, struct interface *interface, sd_bus_error *error,
                   method_function *method)
 {
@@ -70,8 +90,13 @@ int request_serve(sd_bus_message *call, struct interface *interface, sd_bus_erro
 		.reply = reply,
 	};
 
+	outputs_for_each(output, &interface->service->outputs)
+		output->rise = (struct rise_note){ 0 };
 	if (res >= 0)
 		res = method(&request);
+	outputs_for_each(output, &interface->service->outputs)
+		if (res >= 0 && output->rise.db > 0)
+			tell_of_rise(call, output);
 	history_record(&interface->service->history);
 	if (res < 0)
 		return error_from_fault(error, res, &request.fault);
