@@ -4,6 +4,7 @@
 #include "ctl/common/util.h"
 #include "ctl/daemon/bus/members.h"
 #include "ctl/daemon/bus/request.h"
+#include "ctl/daemon/layers.h"
 #include "settings/value.h"
 
 static int end(struct interface *interface, struct fault *fault)
@@ -66,6 +67,7 @@ METHOD(audition)
 		preset_apply_files(&preset, &sound.files);
 	}
 	values_overlay(sound.values, changes);
+	layers_drop_makeup(&request->service->outputs, output, &sound.files, sound.values);
 	return outputs_audition(&request->service->outputs, output, &sound, &request->fault);
 }
 
