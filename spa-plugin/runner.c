@@ -5,6 +5,8 @@
 #include <math.h>
 #include <time.h>
 
+#include "ir/makeup.h"
+
 #define FIRST_RATE 48000
 /* The end of the tail has to pass the buffers between us and the device. */
 #define DRAIN_BLOCKS 4
@@ -49,15 +51,20 @@ static bool awaits_asset(const struct runner *runner)
 /* The values go last, so the audio thread never sees them without their assets. */
 static void publish(struct runner *runner)
 {
+	float played[VELOUR_N_PARAMS];
+
 	if (awaits_asset(runner))
 		return;
-	for (int id = 0; id < VELOUR_N_ASSETS; id++) {
+	memcpy(played, runner->main.values, sizeof(played));
+	for (enum velour_asset_id id = 0; id < VELOUR_N_ASSETS; id++) {
+		if (runner->main.problem[id].text[0])
+			ir_drop_makeup(id, played);
 		if (runner->main.loaded[id])
 			velour_asset_free(atomic_exchange(&runner->shared.fresh_asset[id],
 			                                  runner->main.loaded[id]));
 		runner->main.loaded[id] = NULL;
 	}
-	handover_write(&runner->shared.values, runner->main.values);
+	handover_write(&runner->shared.values, played);
 }
 
 static struct velour *new_engine(struct runner *runner, uint32_t rate)
@@ -135,6 +142,8 @@ static int replace_engine(struct runner *runner, uint32_t rate)
 	if (!engine)
 		return -ENOMEM;
 	runner->main.rate = rate;
+	/* The files were read anew, and one may have come or gone. */
+	publish(runner);
 	for (int id = 0; id < VELOUR_N_ASSETS; id++)
 		velour_asset_free(atomic_exchange(&runner->shared.fresh_asset[id], NULL));
 	velour_free(atomic_exchange(&runner->shared.fresh, engine));
