@@ -240,6 +240,30 @@ def save_quiet_response(box, velour, owner):
     return file, "correction.preamp"
 
 
+@pytest.mark.parametrize("loss", ["missing", "damaged"])
+def test_the_makeup_goes_and_comes_with_its_responses_file(pipewire, velour, speakers, owner, loss):
+    file, key = save_quiet_response(pipewire, velour, owner)
+    whole = file.read_bytes()
+
+    def lose():
+        return file.unlink() if loss == "missing" else file.write_text("no audio")
+
+    lose()
+    velour("up")
+    with speakers.guard(WET):
+        play(pipewire, tone())
+        speakers.expect(WET)
+        velour("set", key, MAKEUP_DB - 2)
+        speakers.expect(WET)
+        assert file.name in velour.status()["problem"]
+        file.write_bytes(whole)
+        velour("set", key, MAKEUP_DB - 3)
+        speakers.expect(WET - 3)
+        lose()
+        velour("set", key, MAKEUP_DB)
+        speakers.expect(WET)
+
+
 def test_with_no_convolver_the_makeup_is_not_played_but_stays_saved(pipewire, velour, speakers,
                                                                     owner):
     _, key = save_quiet_response(pipewire, velour, owner)
