@@ -6,8 +6,9 @@
  *       +-> K-weighting -> power -+-> gate -> programme's loudness -+-> gain
  *                                 +-> guard ------------------------+
  *
- * The gain rises only while the gate is open. The guard lowers it within milliseconds when the
- * output's momentary loudness is about to pass the target by too much.
+ * The gain rises only to what the programme needs, and never for a pause or the noise in one. The
+ * guard lowers it within milliseconds when the output's momentary loudness is about to pass the
+ * target by too much.
  */
 #include "dsp/base/dynamics.h"
 #include "dsp/base/filter.h"
@@ -21,8 +22,8 @@
 #define HIGH_PASS_DAMPING 2.f
 #define SURROUND_WEIGHT 1.41f
 #define LUFS_OF_FULL_POWER (-0.65f)
-#define MOMENTARY_SECONDS 0.4f
 #define N_BLOCKS 16
+#define MOMENTARY_SECONDS (N_BLOCKS * BLOCK_SECONDS)
 
 /* Anything quieter is a pause or hiss. */
 #define GATE_LUFS (-50.f)
@@ -32,6 +33,9 @@
 
 #define FOLLOW_SECONDS 0.6f
 #define RISE_DB_PER_SECOND 8.f
+/* For quiet speech, and after an interruption: 25 dB come back within half a second. */
+#define URGENT_FOLLOW_SECONDS 0.1f
+#define URGENT_DB_PER_SECOND 70.f
 /* So that the start of a fade-in is not taken for a quiet programme. */
 #define RISE_AFTER_SECONDS 1.f
 /* The gain rests while it is this close. The band opens as the programme becomes known. */
@@ -46,6 +50,15 @@
 #define SPEND_SECONDS 0.04f
 #define DETECTOR_SECONDS 0.008f
 #define ROUNDING_SECONDS 0.002f
+/*
+ * With no programme known, the gain may be far too high. Sound then starts with at most FIRST_POWER
+ * times the target's, and may have more as it goes on, until the usual budget takes over. Tuned.
+ */
+#define FIRST_POWER 1.f
+#define FIRST_POWER_PER_SECOND 10.f
+#define FIRST_SECONDS 1.f
+/* The gain falls with a time constant of at most this share of the programme's age. */
+#define FOLLOW_SHARE 0.25f
 
 /* Slower than other controls, since the gain may be large. */
 #define SWITCH_SECONDS 0.024f
@@ -73,10 +86,10 @@ struct level {
 
 	struct detector detector;
 	struct programme programme;
-	float paused_seconds;
 
 	float target_power;
 	float gain_db, db_per_tick;
+	float first_db; /* the gain before the programme began */
 	struct ramp least_db, most_db;
 	struct rounder rounder;
 	struct ramp share; /* of gain_db, which fades it in and out */
@@ -102,7 +115,7 @@ static void init(void *state, const struct setup *setup, struct pool *pool)
 
 	level->main_channels = setup->main_channels;
 	level->paired_channels = 2 * setup->layout->pairs;
-	level->block_ticks = frames_in(MOMENTARY_SECONDS / N_BLOCKS / TICK, rate);
+	level->block_ticks = frames_in(BLOCK_SECONDS / TICK, rate);
 	level->tick_seconds = tick_seconds(rate);
 	level->detector_step = one_pole(level->tick_seconds, DETECTOR_SECONDS);
 	level->rounder.step = one_pole(level->tick_seconds, ROUNDING_SECONDS);
@@ -125,7 +138,7 @@ static void clear(void *state, enum depth depth)
 	if (depth == CLEAR_AUDIO)
 		return;
 	level->programme = (struct programme){ 0 };
-	level->paused_seconds = level->gain_db = 0;
+	level->gain_db = level->first_db = 0;
 	rounder_jump(&level->rounder, 0);
 }
 
@@ -148,47 +161,66 @@ static float window_shift(struct window *window, uint32_t oldest)
 	return window->block[oldest] * N_BLOCKS;
 }
 
-static void pause_for(struct level *level, float seconds)
+static float approach_db(float error_db, float seconds, float follow_seconds)
 {
-	float beyond = smaller(seconds, level->paused_seconds + seconds - PAUSE_SECONDS);
-
-	level->paused_seconds = smaller(level->paused_seconds + seconds, PAUSE_SECONDS);
-	if (beyond <= 0)
-		return;
-	level->programme = (struct programme){ 0 };
-	level->gain_db -= clamped(level->gain_db, 0, PAUSE_DB_PER_SECOND * beyond);
+	return error_db * smaller(seconds / follow_seconds, 1);
 }
 
-/* How fast the gain should move toward the one that the programme needs, in dB a second. */
-static float speed_for(const struct level *level, const float *value)
+/* How far the gain should move in `seconds`, toward the one that the programme needs. */
+static float step_db(const struct level *level, const float *value, float seconds, bool sounds)
 {
 	struct mean whole = level->programme.whole;
 	float error = value[VELOUR_LEVEL_TARGET] - to_lufs(whole.power) - level->gain_db;
 	float band = DEAD_BAND_DB * smaller(whole.seconds / DEAD_BAND_SECONDS, 1);
-	float speed = (error - clamped(error, -band, band)) / FOLLOW_SECONDS;
 
-	return smaller(speed, whole.seconds < RISE_AFTER_SECONDS ? 0 : RISE_DB_PER_SECOND);
+	if (level->programme.urgent_seconds > 0 && error > 0)
+		return smaller(approach_db(error, seconds, URGENT_FOLLOW_SECONDS),
+		               URGENT_DB_PER_SECOND * seconds);
+	if (!sounds)
+		return 0;
+	error -= clamped(error, -band, band);
+	if (error < 0)
+		return approach_db(error, seconds,
+		                   smaller(FOLLOW_SHARE * whole.seconds, FOLLOW_SECONDS));
+	/* At first it only takes back what the guard took too much. */
+	if (whole.seconds < RISE_AFTER_SECONDS)
+		return approach_db(clamped(level->first_db - level->gain_db, 0, error), seconds,
+		                   URGENT_FOLLOW_SECONDS);
+	return smaller(approach_db(error, seconds, FOLLOW_SECONDS), RISE_DB_PER_SECOND * seconds);
+}
+
+/* Returns how far the gain should move for it. */
+static float take_block(struct level *level, const float *value, float power, float seconds)
+{
+	struct programme *programme = &level->programme;
+	/* The gate is for the source's own level, whatever the input gain has made of it. */
+	struct block block = { .power = power,
+		               .seconds = seconds,
+		               .momentary = level->detector.in.closed,
+		               .gate = from_lufs(GATE_LUFS + value[VELOUR_INPUT_GAIN]) };
+	bool sounds = programme_add(programme, block);
+	float db = step_db(level, value, seconds, sounds);
+	float beyond = smaller(seconds, programme->pause_seconds - PAUSE_SECONDS);
+
+	if (beyond > 0) {
+		*programme = (struct programme){ .pause_seconds = PAUSE_SECONDS };
+		db -= clamped(level->gain_db + db, 0, PAUSE_DB_PER_SECOND * beyond);
+	}
+	if (programme->whole.seconds == 0)
+		level->first_db = level->gain_db + db;
+	return db;
 }
 
 static void end_block(struct level *level, const float *value)
 {
 	struct detector *detector = &level->detector;
-	struct mean block = { window_shift(&detector->in, detector->oldest),
-		              (float)level->block_ticks * level->tick_seconds };
+	float power = window_shift(&detector->in, detector->oldest);
+	float ticks = (float)level->block_ticks;
 
 	window_shift(&detector->out, detector->oldest);
 	detector->oldest = (detector->oldest + 1) % N_BLOCKS;
 	detector->ticks_in_block = 0;
-	level->db_per_tick = 0;
-
-	/* The gate is for the source's own level, whatever the input gain has made of it. */
-	if (to_lufs(block.power) - value[VELOUR_INPUT_GAIN] < GATE_LUFS) {
-		pause_for(level, block.seconds);
-		return;
-	}
-	level->paused_seconds = 0;
-	programme_add(&level->programme, block, detector->in.closed);
-	level->db_per_tick = speed_for(level, value) * level->tick_seconds;
+	level->db_per_tick = take_block(level, value, power, ticks * level->tick_seconds) / ticks;
 }
 
 static void guard(struct level *level, float power_gain)
@@ -196,10 +228,18 @@ static void guard(struct level *level, float power_gain)
 	const struct detector *detector = &level->detector;
 	float left = BUDGET * level->target_power - detector->out.closed - detector->out.open;
 	float allowed = larger(left * (MOMENTARY_SECONDS / SPEND_SECONDS), level->target_power);
+	float power = detector->fast_power, known_seconds = level->programme.whole.seconds;
 
-	if (detector->fast_power * power_gain > allowed)
-		level->gain_db =
-			smaller(level->gain_db, power_to_db(allowed / detector->fast_power));
+	if (known_seconds < FIRST_SECONDS) {
+		float times = FIRST_POWER + FIRST_POWER_PER_SECOND * known_seconds;
+
+		allowed = smaller(allowed, times * level->target_power);
+		/* The detector is still rising. */
+		if (known_seconds == 0)
+			power = larger(power, detector->tick_power);
+	}
+	if (power * power_gain > allowed)
+		level->gain_db = smaller(level->gain_db, power_to_db(allowed / power));
 }
 
 static void take_tick(struct level *level, const float *value)
@@ -239,7 +279,7 @@ static bool advance(void *state, const struct tick *tick)
 	if (tick->changed)
 		level->target_power = from_lufs(value[VELOUR_LEVEL_TARGET]);
 	if (tick->slept_seconds > 0)
-		pause_for(level, tick->slept_seconds);
+		level->gain_db += take_block(level, value, 0, tick->slept_seconds);
 	take_tick(level, value);
 	level->gain_db =
 		clamped(level->gain_db, ramp_value(&level->least_db), ramp_value(&level->most_db));

@@ -1,1 +1,1 @@
-core_sources += files('level.c', 'programme.c')
+core_sources += files('level.c', 'programme.c', 'recent.c')
