@@ -94,7 +94,7 @@ static bool is_moving(const struct chain *chain)
 	return slots_are_moving(&chain->slots);
 }
 
-static void plan(struct chain *chain)
+static struct change_of_values pending_change(struct chain *chain)
 {
 	struct change_of_values change = { .from = chain->tick.value,
 		                           .to = chain->transition.target,
@@ -112,7 +112,7 @@ static void plan(struct chain *chain)
 			change.asset_db[change.n_assets++] =
 				offered->energy_db - (present ? present->energy_db : 0);
 	}
-	transition_plan(&chain->transition, &change);
+	return change;
 }
 
 /* Gives the stages the rows whose turn has come. */
@@ -127,6 +127,23 @@ static void hand_over(struct chain *chain)
 	chain->ceiling_target = db_to_gain(value[VELOUR_LIMITER_CEILING]);
 }
 
+/* Half of a write can leave the stages with nothing to do, so the way to bypass waits too. */
+static void start_change(struct chain *chain)
+{
+	struct transition *transition = &chain->transition;
+	struct change_of_values change = pending_change(chain);
+
+	if (chain->wanted) {
+		transition_plan(transition, &change);
+		hand_over(chain);
+		return;
+	}
+	transition_hold(transition);
+	if (is_on(transition->target, VELOUR_ENABLED) && ramp_rests_at(&chain->wet, 1) &&
+	    transition_lifts(&change))
+		chain->filling_ticks = ticks_in(GATHER_SECONDS, chain->tick.rate);
+}
+
 /* Stages that are stopped take a change at once, and those that are fading out don't take it. */
 static void follow_target(struct chain *chain, bool is_new)
 {
@@ -135,11 +152,8 @@ static void follow_target(struct chain *chain, bool is_new)
 	if (!chain->awake && (is_new || transition_is_under_way(transition))) {
 		transition_skip(transition);
 		hand_over(chain);
-	} else if (is_new && !chain->wanted) {
-		transition_hold(transition);
 	} else if (is_new) {
-		plan(chain);
-		hand_over(chain);
+		start_change(chain);
 	} else if (chain->wanted && transition_is_under_way(transition) &&
 	           transition_advance(transition, tick_seconds(chain->tick.rate),
 	                              is_moving(chain))) {
@@ -180,13 +194,14 @@ static void take_controls(struct chain *chain, const float *value)
 
 		chain->wanted = stages_are_wanted(&controls);
 		is_new |= chain->wanted && !was_wanted;
+		chain->is_changing = true;
 	}
-	follow_target(chain, is_new);
+	if (chain->is_changing)
+		follow_target(chain, is_new);
 	for (int id = 0; id < VELOUR_N_ASSETS; id++)
 		advance_asset(chain, (enum velour_asset_id)id);
 	if (was_bypassed && chain->wanted && !chain->first_tick)
 		enter(chain);
-	chain->is_entering &= transition_is_under_way(transition);
 }
 
 static void follow_gain(struct ramp *gain, float *last_db, float db, struct smoothing smoothing)
@@ -217,6 +232,9 @@ static void advance_gains(struct chain *chain, bool is_new)
 	                                                               : chain->smoothing);
 	follow_gain(&chain->wet_gain, &chain->wet_db, wet_db,
 	            !chain->awake ? NO_SMOOTHING : chain->smoothing);
+	chain->is_entering &= transition_is_under_way(transition);
+	chain->is_changing = transition_is_under_way(transition) || chain->rise.db < 0 ||
+	                     chain->dry_gain.ticks_left > 0 || chain->wet_gain.ticks_left > 0;
 }
 
 /* The look-ahead counts even while it is off, since it may come on at any time. */
@@ -265,7 +283,8 @@ void chain_advance(struct chain *chain, const float *value)
 	bool was_bypassed = !chain->first_tick && chain_is_bypassed(chain);
 
 	take_controls(chain, value);
-	advance_gains(chain, value);
+	if (chain->is_changing)
+		advance_gains(chain, value);
 	if (was_bypassed && !chain->wanted)
 		return;
 

@@ -18,13 +18,14 @@ struct chain {
 	bool wanted; /* the controls ask for some effect */
 	float ceiling_target;
 	struct ramp wet;        /* crossfades from the input, at 0, to the stages' output */
-	uint32_t filling_ticks; /* until the stages' delays hold sound */
+	uint32_t filling_ticks; /* until it may start, as when the stages' delays hold sound */
 	bool is_entering;       /* the crossfade also waits for the stages to make their cuts */
 	/* Each side of that crossfade has a gain, which is 1 unless something turns it down. */
 	struct ramp dry_gain, wet_gain;
 	float dry_db, wet_db;
 	struct transition transition;
 	struct rise rise;
+	bool is_changing; /* one of those four is on its way; otherwise a tick leaves them alone */
 
 	/* Asleep, the stages are stopped, and neither advance nor render until there is sound. */
 	bool awake, quiet;

@@ -281,7 +281,7 @@ enum {
 	END_OF_FIRST_ROWS = 0
 #define STAGE(name) , END_OF_##name = VELOUR_ROWS_OF_##name
 #define END_OF_STAGES , END_OF_TABLE = VELOUR_ROWS_AFTER_STAGES
-#define PARAM(...) +1
+#define PARAM(...) +1 /* NOLINT(bugprone-macro-parentheses): a term of a sum */
 #include "dsp/table.h"
 };
 

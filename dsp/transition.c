@@ -7,11 +7,6 @@
 #include "dsp/equaliser.h"
 
 #define NEGLIGIBLE_DB 0.1f
-/*
- * A host may run a block when it has written only some of the ports, so nothing rises until the
- * rest can have come. This is longer than PipeWire's longest usual block.
- */
-#define GATHER_SECONDS 0.05f
 /* A step of one row, as a key makes, needn't wait if it is no larger than this. */
 #define SMALL_STEP_DB 4.f
 #define DUCK_SECONDS 0.1f
@@ -183,18 +178,32 @@ void transition_hold(struct transition *self)
 	self->is_pending = self->holds_assets = true;
 }
 
+static struct tally tally_of(const struct change_of_values *change)
+{
+	struct tally tally = { 0 };
+
+	for (const struct part *part = swing_parts; part < swing_parts + N_PARTS; part++)
+		if (differs(part, change))
+			tally_add(&tally, part->swing(change));
+	return tally;
+}
+
+bool transition_lifts(const struct change_of_values *change)
+{
+	struct tally tally = tally_of(change);
+
+	return tally.to_rise_db > NEGLIGIBLE_DB || tally.count[TURN_RESHAPE] > 0;
+}
+
 bool transition_enter(struct transition *self, float rate, bool bypass_is_quieter, bool has_assets)
 {
 	float flat[VELOUR_N_PARAMS];
-	struct change_of_values change = { .from = flat, .to = self->target, .rate = rate };
-	struct tally tally = { 0 };
 
 	velour_param_defaults(flat);
 	flat[VELOUR_BASS_ENABLED] = 0;
-	for (const struct part *part = swing_parts; part < swing_parts + N_PARTS; part++)
-		if (differs(part, &change))
-			tally_add(&tally, part->swing(&change));
 
+	struct tally tally = tally_of(
+		&(struct change_of_values){ .from = flat, .to = self->target, .rate = rate });
 	uint32_t n_cuts = tally.count[TURN_FALL] + tally.count[TURN_RESHAPE];
 
 	if (n_cuts == 0 ||

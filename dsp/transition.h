@@ -18,6 +18,12 @@
 
 #include "dsp/swing.h"
 
+/*
+ * A host may run a block when it has written only some of the ports, so nothing rises until the
+ * rest can have come. This is longer than PipeWire's longest usual block.
+ */
+#define GATHER_SECONDS 0.05f
+
 enum turn {
 	TURN_FALL,
 	TURN_RESHAPE,
@@ -41,6 +47,8 @@ void transition_plan(struct transition *self, const struct change_of_values *cha
 /* Lets all of the target through at once, or none of it. */
 void transition_skip(struct transition *self);
 void transition_hold(struct transition *self);
+/* Whether the change would raise some gain on all of the sound, or change a shape. */
+bool transition_lifts(const struct change_of_values *change);
 /*
  * For stages that start from no effect at all while sound plays. Returns whether they could be too
  * loud at first, and then stays under way until they have made their cuts.

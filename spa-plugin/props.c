@@ -97,15 +97,23 @@ struct spa_pod *props_end(struct props_writer *writer)
 	return spa_pod_builder_pop(writer->builder, &writer->object);
 }
 
+static void add_row(struct props_writer *writer, const char *prefix, enum velour_param id,
+                    float value)
+{
+	if (isnan(value))
+		return;
+	add_name(writer->builder, prefix, id);
+	add_value(writer->builder, id, value);
+}
+
+/* filter-chain may play while it sets these in turn, so what holds the sound down comes first. */
 void props_add_values(struct props_writer *writer, const char *prefix,
                       const float values[VELOUR_N_PARAMS])
 {
-	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++) {
-		if (isnan(values[id]))
-			continue;
-		add_name(writer->builder, prefix, id);
-		add_value(writer->builder, id, values[id]);
-	}
+	add_row(writer, prefix, VELOUR_RISE_TRIGGER, values[VELOUR_RISE_TRIGGER]);
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (id != VELOUR_RISE_TRIGGER)
+			add_row(writer, prefix, id, values[id]);
 }
 
 void props_add_files(struct props_writer *writer, const struct velour_files *files)

@@ -16,6 +16,7 @@ from harness import play, play_and_record, wait_for
 from harness.engines import ENGINES
 from harness.signals import RATE, noise, trim
 from probe import DRY, WINDOW_SECONDS, Probe, outline, tone
+from terminal import terminal
 from user import Velour
 
 CUT = -10
@@ -176,6 +177,21 @@ def test_off_follows_the_volume_where_loudness_does(pipewire, velour, speakers, 
     assert level() == pytest.approx(DRY, abs=0.3)
 
 
+@pytest.mark.parametrize("engine", ENGINES)
+def test_compare_matches_a_corrected_device_without_a_burst(velour, speakers, playing, engine):
+    velour("up", "--engine", engine)
+    correct(velour)
+    velour("set", "input.gain", -6)
+    speakers.expect(DRY + CUT - 6)
+    with terminal(velour, "compare") as screen, speakers.guard(DRY + CUT - 6):
+        for side in "B: the plain sound, turned down by 6.0 dB", "A: ", "B: ":
+            screen.press(" ", until=side)
+            speakers.recording.take(0.5)
+            speakers.expect(DRY + CUT - 6)
+        screen.quit()
+        speakers.expect(DRY + CUT - 6)
+
+
 CAUSES = {
     "ir-clear": ([("ir", "load", "room.wav")], ("ir", "clear")),
     "undo": ([("eq", "import", "low.txt")], ("undo",)),
@@ -261,7 +277,8 @@ def test_a_down_that_is_cut_short_leaves_the_settings(pipewire, velour, speakers
 
 
 def test_a_file_that_would_boost_too_much_is_turned_down(pipewire, velour, speakers, playing):
-    assert "turned down" not in correct(velour, "Preamp: 2 dB\nFilter: ON PK Fc 90 Hz Gain 10 dB Q 1")
+    report = correct(velour, "Preamp: 2 dB\nFilter: ON PK Fc 90 Hz Gain 10 dB Q 1")
+    assert "turned down" not in report
     report = correct(velour, "Preamp: 9 dB\nFilter: ON PK Fc 1000 Hz Gain 9 dB Q 20")
     assert "turned down by 6.0 dB" in report and "minus" in report
     speakers.expect(DRY + 12)

@@ -161,6 +161,18 @@ TEST(a_write_that_a_block_cuts_in_two_makes_no_burst)
 	}
 }
 
+TEST(nor_does_one_whose_first_half_leaves_no_effect_on)
+{
+	struct rig *rig = rig_new(48000, "input.gain=-20");
+	double level_db = level_at_end(rig_play(rig, tone_of(SIDE_SECONDS)));
+
+	rig_set(rig, "input.gain=0");
+	assert_at_most(to_db(peak(rig_play(rig, tone_of(0.043))) / AMPLITUDE),
+	               level_db + MOST_OVER_DB);
+	rig_set(rig, "output.gain=-20");
+	assert_at_most(over_db(rig, &level_db), MOST_OVER_DB);
+}
+
 static void offer_gain(struct rig *rig, enum velour_asset_id id, double db)
 {
 	/* The late tap makes it slow to warm up. */
@@ -280,6 +292,7 @@ int main(void)
 		ONCE(a_rise_waits_for_the_room_to_lose_what_was_louder),
 		ONCE(the_bass_takes_its_new_shape_before_its_boost),
 		ONCE(a_write_that_a_block_cuts_in_two_makes_no_burst),
+		ONCE(nor_does_one_whose_first_half_leaves_no_effect_on),
 		ONCE(a_response_and_what_makes_up_for_it_come_and_go_without_a_burst),
 		ONCE(changes_give_the_same_bits_at_any_block_size),
 		ONCE(one_gain_arrives_within_a_sixth_of_a_second),
