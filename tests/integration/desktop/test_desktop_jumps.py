@@ -13,7 +13,7 @@ import software
 from ctl.driver import BUS
 from ctl.pulse import PulseAudio
 from harness import play, play_and_record, wait_for
-from harness.engines import ENGINES
+from harness.engines import ENGINES, config
 from harness.signals import RATE, noise, trim
 from probe import DRY, WINDOW_SECONDS, Probe, outline, tone
 from terminal import terminal
@@ -274,6 +274,22 @@ def test_a_down_that_is_cut_short_leaves_the_settings(pipewire, velour, speakers
         velour("up")
         speakers.expect(DRY + CUT)
     assert velour.status()["enabled"] and velour.status()["up"]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_down_leaves_no_gain_in_a_velour_of_the_users_own(pipewire, velour, speakers, engine):
+    velour.write_state(values=PLAIN)
+    pipewire.start_filter(config(pipewire, engine))
+    play(pipewire, tone())
+    velour("up")
+    correct(velour)
+    speakers.expect(DRY + CUT)
+    velour.await_status(flow="playing")
+    with rising(speakers, DRY + CUT, DRY):
+        velour("down")
+    velour("up")
+    speakers.expect(DRY + CUT)
+    assert velour.status()["enabled"]
 
 
 def test_a_file_that_would_boost_too_much_is_turned_down(pipewire, velour, speakers, playing):
