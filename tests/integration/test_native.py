@@ -9,7 +9,9 @@ import soundfile
 
 from harness import LAYOUTS, PipeWire, Recorder, play, play_and_record, wait_for
 from harness.engines import config, offline
+from harness.sandbox import TIMEOUT_SECONDS
 from harness.signals import noise, peak_db, sine, tone_db, tones, trim
+from harness.streams import wire
 
 HALL = {"room.enabled": 1, "room.size": 25, "room.mix": 100}
 GAIN_ONLY = {"suppress.enabled": 0, "bass.enabled": 0, "input.gain": -6}
@@ -89,7 +91,11 @@ def test_a_tail_that_was_cut_off_does_not_come_out_later(pipewire):
     assert pipewire.graph().state("velour") == "running"
     pipewire.run("pw-link", "-d", "velour.meters:hold", "velour:playback_FL")
     wait_for(lambda: pipewire.graph().state("velour") != "running", "the sink to stop")
-    recorder = Recorder(pipewire, passive=True)
+    # If the cut fell within a cycle, PipeWire finishes that at the next start, with the block that
+    # is still in the old link. No client can take it back. A new link has only what comes later.
+    pipewire.add_sink("phones")
+    wire(pipewire, "velour.output", "phones", passive=True)
+    recorder = Recorder(pipewire, "phones", passive=True)
     play(pipewire, np.zeros((pipewire.rate // 2, 2), np.float32)).wait()
     assert len(recorder.audio()) > pipewire.rate // 4
     assert not recorder.audio().any()
@@ -265,9 +271,11 @@ def test_the_module_leaves_cleanly_while_its_sink_triggers_its_output():
     """Short cycles make it likely that one falls between the stopping of the two streams."""
     with contextlib.closing(PipeWire(quantum=32)) as server:
         server.start()
-        play(server, noise(30))
         for _ in range(10):
             process = server.start_filter(config(server, "native"))
+            # On a busy machine, all the rounds together would outlast one app.
+            app = play(server, noise(TIMEOUT_SECONDS))
             server.wait_for_link("velour.meters", "velour")
             process.terminate()
             assert process.wait(20) == 0
+            app.kill()
