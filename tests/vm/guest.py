@@ -12,6 +12,7 @@ import numpy as np
 RATE = 48000
 WAV_HEADER = 44
 FRAME_BYTES = 4
+CARD_DB = 20 * np.log10(240 / 255)  # QEMU's own control, which nothing in the guest moves
 PATIENCE_SECONDS = 900
 HAS_CARD = "pactl list short sinks | cut -f 2 | grep -q ^alsa_output"
 KERNEL_ARGS = " ".join(["root=/dev/vda rw console=ttyS0 quiet mitigations=off cryptomgr.notests", *(
@@ -87,12 +88,13 @@ class Guest:
         self.plugged = False
         self.until(f"! {HAS_CARD}")
 
-    def record(self, command):
-        """What the card played during a command."""
-        file = self.folder / "usb.wav"
-        start = max(0, file.stat().st_size - WAV_HEADER) // FRAME_BYTES
-        self.run(command)
-        samples = np.fromfile(file, np.int16, offset=WAV_HEADER + start * FRAME_BYTES)
+    def frames(self):
+        """How much the card has played so far."""
+        return max(0, (self.folder / "usb.wav").stat().st_size - WAV_HEADER) // FRAME_BYTES
+
+    def audio(self, start):
+        samples = np.fromfile(self.folder / "usb.wav", np.int16,
+                              offset=WAV_HEADER + start * FRAME_BYTES)
         return samples[:len(samples) // 2 * 2].reshape(-1, 2) / 32768
 
     def _connect(self, name, timeout):

@@ -1,19 +1,14 @@
 """The Debian package under a real systemd, with an emulated USB sound card."""
 
-import contextlib
-import os
-import re
-from pathlib import Path
-
 import numpy as np
 import pytest
 
-from guest import Guest
-
-pytestmark = pytest.mark.skipif("VELOUR_VM" not in os.environ, reason="run scripts/test --vm")
+from guest import CARD_DB
 
 MARK_DB = -10
 TONE_DB = 20 * np.log10(8000 / 32768)
+# WirePlumber gives a new card this volume. No test sets another, since 0.4 may not save it.
+VOLUME_DB = 60 * np.log10(0.4)
 RESTARTS = 8
 MAKE_TONE = """python3 -c 'import math, struct, wave
 with wave.open("tone.wav", "wb") as file:
@@ -26,25 +21,21 @@ FILTERS = "pgrep -f '^pipewire -c .*velour/device-'"
 
 
 def level(guest):
-    audio = guest.record("pw-play tone.wav")[:, 0]
+    start = guest.frames()
+    guest.run("pw-play tone.wav")
+    audio = guest.audio(start)[:, 0]
     peaks = np.abs(audio[:len(audio) // 480 * 480]).reshape(-1, 480).max(axis=1)
     assert (peaks > 0).sum() > 50, "the tone is missing"
     return 20 * np.log10(np.median(peaks[peaks > 0]))
 
 
 @pytest.fixture(scope="module")
-def booted(tmp_path_factory):
-    with contextlib.closing(Guest(Path(os.environ["VELOUR_VM"]),
-                                  tmp_path_factory.mktemp("vm"))) as guest:
-        guest.await_boot()
-        guest.run(MAKE_TONE)
-        guest.plug()
-        # The volume stays as WirePlumber sets it, since 0.4 doesn't always save another.
-        guest.run("sleep 3")
-        assert_effects(guest, False)
-        guest.run(f"velourctl up; velourctl set bass.enabled off suppress.enabled off "
-                  f"input.gain {MARK_DB}; velourctl down")
-        yield guest
+def booted(booted):
+    booted.run(f"{MAKE_TONE}; sleep 3")
+    assert_effects(booted, False)
+    booted.run(f"velourctl up; velourctl set bass.enabled off suppress.enabled off "
+               f"input.gain {MARK_DB}; velourctl down")
+    return booted
 
 
 @pytest.fixture
@@ -60,10 +51,8 @@ def guest(booted):
 
 def assert_effects(guest, present=True):
     volume = guest.run("pactl get-sink-volume @DEFAULT_SINK@")
-    gain = level(guest) - TONE_DB - MARK_DB * present
-    # With or without Velour, the emulated card applies its volume only after some starts.
-    card_db = float(re.search(r"(\S+) dB", volume)[1])
-    assert min(abs(gain), abs(gain - card_db)) < 1, volume
+    expected = TONE_DB + VOLUME_DB + CARD_DB + MARK_DB * present
+    assert level(guest) == pytest.approx(expected, abs=0.5), volume
 
 
 def test_up_and_down_leave_no_unit_active_or_stale(guest):
