@@ -34,15 +34,17 @@ graph_dep = declare_dependency(
 
 policy_dep = declare_dependency(
   link_with: static_library('velour-policy',
-    'router/actions.c', 'router/bindings.c', 'router/policy.c', 'router/quirks.c',
-    'router/session.c', 'router/streams.c',
+    'router/actions.c', 'router/bindings.c', 'router/parking.c', 'router/policy.c',
+    'router/quirks.c',
+    'router/session.c', 'router/share.c', 'router/streams.c',
     dependencies: graph_dep,
   ),
   dependencies: graph_dep,
 )
 
 executable('velour-router',
-  'router/apply.c', 'router/main.c', 'router/targets.c', 'router/watchdog.c',
+  'router/apply.c', 'router/main.c', 'router/revive.c', 'router/targets.c',
+  'router/watchdog.c',
   dependencies: policy_dep,
   install: true,
   install_dir: get_option('libdir') / 'velour',
@@ -56,7 +58,8 @@ daemon_sources = files(
   'daemon/bus/audition.c', 'daemon/bus/corrections.c', 'daemon/bus/history.c',
   'daemon/bus/meters.c', 'daemon/bus/methods.c', 'daemon/bus/presets.c',
   'daemon/bus/properties.c', 'daemon/bus/request.c',
-  'daemon/pipewire/flow.c', 'daemon/pipewire/generate.c', 'daemon/pipewire/host.c',
+  'daemon/pipewire/card.c', 'daemon/pipewire/flow.c',
+  'daemon/pipewire/generate.c', 'daemon/pipewire/host.c',
   'daemon/pipewire/instances.c', 'daemon/pipewire/meters.c', 'daemon/pipewire/rate.c',
   'daemon/pipewire/router.c', 'daemon/pipewire/spec.c',
 )

@@ -122,6 +122,8 @@ void velour_set(struct velour *v, const float values[VELOUR_N_PARAMS])
 	clamp_all(v->given, v->clock.value);
 	if (!is_supported(v->rate))
 		v->clock.value[VELOUR_ENABLED] = 0;
+	if (v->clock.value[VELOUR_CALL_ACTIVE] != 0)
+		v->clock.value[VELOUR_ROOM_ENABLED] = v->clock.value[VELOUR_CHORUS_ENABLED] = 0;
 	mark_changed(v);
 }
 

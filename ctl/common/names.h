@@ -20,6 +20,7 @@
 #define ENGINE_LADSPA_SINK "ladspa-sink"
 #define ENGINE_NATIVE "native"
 
+#define SERVICE_NAME "velourd"
 #define ROUTER_NAME "velour-router"
 #define FULL_CLI_NAME "velourctl-full"
 #define PULSE_SINK_NAME "velour"

@@ -11,6 +11,9 @@
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
 
+/* Enough for the lines up to the state. */
+#define STATUS_BYTES 256
+
 pid_t process_spawn(char *const argv[], int output, struct fault *fault)
 {
 	posix_spawn_file_actions_t files;
@@ -54,6 +57,21 @@ uint64_t process_cpu_nsec(pid_t pid)
 	if (pid <= 0 || clock_getcpuclockid(pid, &clock) != 0 || clock_gettime(clock, &used) < 0)
 		return 0;
 	return (uint64_t)used.tv_sec * USEC_PER_SEC * 1000 + (uint64_t)used.tv_nsec;
+}
+
+bool process_is_stopped(pid_t pid)
+{
+	char status[STATUS_BYTES] = "";
+	int file = open(path_of("/proc/%d/status", pid).text, O_RDONLY | O_CLOEXEC);
+
+	if (file < 0)
+		return false;
+
+	bool stopped =
+		read(file, status, sizeof(status) - 1) > 0 && strcasestr(status, "\nState:\tT");
+
+	close(file);
+	return stopped;
 }
 
 bool process_runs_file(pid_t pid, const char *path)

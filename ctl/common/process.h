@@ -20,5 +20,8 @@ void process_kill(pid_t pid);
 /* The CPU time that all its threads have used; 0 if that is unknown. */
 uint64_t process_cpu_nsec(pid_t pid);
 
+/* By a signal or a debugger. */
+bool process_is_stopped(pid_t pid);
+
 /* False if the process runs a file that has since been replaced or removed. */
 bool process_runs_file(pid_t pid, const char *path);

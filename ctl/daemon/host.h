@@ -34,6 +34,7 @@ struct device_view {
 	bool is_foreign; /* it runs from a config of the user's that velourd didn't start */
 	struct sound sound;
 	float volume_db; /* the device's */
+	bool in_call;    /* a call is playing to it */
 	uint32_t rate;
 	enum flow flow;
 	struct fault problem; /* empty for none */

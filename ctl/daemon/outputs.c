@@ -347,7 +347,8 @@ void outputs_follow(struct outputs *outputs, const struct view *view)
 
 		if (now->instance[0] && !is_new)
 			edited |= adopt_outside_changes(outputs, output, now);
-		edited |= now->volume_db != output->view.volume_db;
+		edited |= now->volume_db != output->view.volume_db ||
+		          now->in_call != output->view.in_call;
 		output->view = *now;
 		output->is_auditioning &= !moved;
 		if (is_new && now->is_foreign)

@@ -88,7 +88,7 @@ static void set_membership(struct spa_list *list, struct spa_list *member, bool 
 	}
 }
 
-static void touch(struct node *node)
+void node_touch(struct node *node)
 {
 	node->idle_plans = 0;
 	set_membership(&node->object.graph->touched, &node->in_touched, true);
@@ -104,7 +104,7 @@ void graph_touch(struct graph *graph)
 	struct node *node;
 
 	graph_for_each_node(node, graph)
-		touch(node);
+		node_touch(node);
 }
 
 /* What happens to an app's stream bears on no other stream. */
@@ -113,9 +113,9 @@ static bool is_app_stream(const struct node *node)
 	return (node->role == NODE_PLAYBACK || node->role == NODE_CAPTURE) && !node->group;
 }
 
-static void touch_node(struct node *node)
+static void mark_change(struct node *node)
 {
-	touch(node);
+	node_touch(node);
 	if (!is_app_stream(node))
 		graph_touch(node->object.graph);
 }
@@ -127,8 +127,8 @@ static void touch_link(const struct link *link)
 
 	set_membership(&link->object.graph->fed, &input->in_fed,
 	               !spa_list_is_empty(&input->links[SPA_DIRECTION_INPUT]));
-	touch(link->node[0]);
-	touch(link->node[1]);
+	node_touch(link->node[0]);
+	node_touch(link->node[1]);
 	if (!is_app_stream(link->node[0]) && !is_app_stream(link->node[1]))
 		graph_touch(link->object.graph);
 }
@@ -142,12 +142,12 @@ static void classify(struct node *node)
 	node->group = node_get(node, PW_KEY_NODE_LINK_GROUP);
 	set_membership(&graph->sinks, &node->in_sinks, node->role == NODE_SINK);
 	set_membership(&graph->grouped, &node->in_grouped, node->group);
-	touch_node(node);
+	mark_change(node);
 }
 
 void node_describe(struct node *node, const struct spa_dict *props)
 {
-	touch_node(node);
+	mark_change(node);
 	pw_properties_update(node->object.props, props);
 	node->described = true;
 	classify(node);
@@ -156,13 +156,13 @@ void node_describe(struct node *node, const struct spa_dict *props)
 void node_set_state(struct node *node, enum pw_node_state state)
 {
 	node->state = state;
-	touch(node);
+	node_touch(node);
 }
 
 void link_set_state(struct link *link, enum pw_link_state state)
 {
 	link->state = state;
-	touch(link->node[SPA_DIRECTION_OUTPUT]);
+	node_touch(link->node[SPA_DIRECTION_OUTPUT]);
 }
 
 static struct object *add_node(struct graph *graph, uint32_t id, const struct spa_dict *props)
@@ -201,7 +201,7 @@ static struct object *add_port(struct graph *graph, uint32_t id, const struct sp
 		if (next->number > port->number)
 			break;
 	spa_list_append(&next->in_node, &port->in_node);
-	touch_node(node);
+	mark_change(node);
 	return &port->object;
 }
 
@@ -256,7 +256,8 @@ struct object *graph_add(struct graph *graph, uint32_t id, const char *type,
 	if (same(type, PW_TYPE_INTERFACE_Client))
 		return new_object(graph, id, OBJECT_CLIENT, sizeof(struct object), props);
 	if (same(type, PW_TYPE_INTERFACE_Device) &&
-	    same(spa_dict_lookup(props, PW_KEY_MEDIA_CLASS), "Audio/Device"))
+	    same(spa_dict_lookup(props, PW_KEY_MEDIA_CLASS), "Audio/Device") &&
+	    !same(spa_dict_lookup(props, PW_KEY_DEVICE_API), OWN_CARD_API))
 		return new_object(graph, id, OBJECT_CARD, sizeof(struct card), props);
 	return NULL;
 }
@@ -288,14 +289,14 @@ static void remove_port(struct port *port)
 	spa_list_for_each_safe(link, next, &port->node->links[side], in_node[side])
 		if (link->port[side] == port)
 			remove_link(link);
-	touch_node(port->node);
+	mark_change(port->node);
 	spa_list_remove(&port->in_node);
 	free_object(&port->object);
 }
 
 static void remove_node(struct node *node)
 {
-	touch_node(node);
+	mark_change(node);
 	for (int side = 0; side < 2; side++) {
 		struct link *link, *next_link;
 		struct port *port, *next_port;
@@ -385,7 +386,7 @@ void graph_set_metadata(struct graph *graph, enum store store, uint32_t subject,
 	if (!node && subject != PW_ID_CORE)
 		return;
 	if (node)
-		touch_node(node);
+		mark_change(node);
 	else
 		graph_touch(graph);
 	if (!*keys)

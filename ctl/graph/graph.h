@@ -17,7 +17,12 @@
 
 /* Properties of an instance's two nodes, which velourd writes into its config. */
 #define KEY_DEVICE "velour.device" /* the node.name of the device that it was made for */
-#define KEY_SPEC "velour.spec"     /* differs for each config, layout and installation */
+#define KEY_ROUTE "velour.route"   /* the route that the device was set to, or empty */
+#define KEY_SPEC "velour.spec"     /* differs for each config, layout, route and installation */
+/* The device.api of the card that velourd makes for its instances. */
+#define OWN_CARD_API "velour.instances"
+/* Which of its card's outputs a sink is. */
+#define KEY_CARD_DEVICE "card.profile.device"
 /* The object.path of a link that the router has made. */
 #define HAND_LINK_PATH "velour:link"
 
@@ -55,6 +60,13 @@ struct channel_map {
 	char name[MAX_PORTS][POSITION_BYTES];
 };
 
+/* As mixers set it. */
+struct volume {
+	uint32_t count;
+	float gain[MAX_PORTS];
+	bool muted;
+};
+
 enum node_role {
 	NODE_OTHER,
 	NODE_SINK,
@@ -77,6 +89,7 @@ struct session_target {
 	char device[NAME_BYTES];  /* if that sink is an instance, the device that it is for */
 	uint64_t link;            /* the serial of the newest link seen */
 	struct channel_map ports; /* of that sink; none if they were not seen */
+	uint64_t expected;        /* what stream_expected_sink() gave when that link came */
 	bool detached;            /* those links are gone, so the stream's links are up to us */
 	bool was_detached;        /* now or earlier */
 	uint64_t recorded;        /* at the last plan, `sink` if it was detached, or else 0 */
@@ -99,8 +112,9 @@ struct node {
 	uint64_t visit; /* for walks along links */
 
 	bool takes_encoded; /* a sink that offers passthrough */
-	bool volume_known, volume_changed, muted;
+	bool volume_known, volume_changed;
 	float volume; /* of its loudest channel, once that is known */
+	struct volume channels;
 	uint32_t rate;
 	struct controls *controls; /* NULL unless it is a Velour's sink */
 
@@ -111,9 +125,13 @@ struct node {
 
 	/* The router's memory */
 	struct session_target session;
-	uint64_t uncovered_since_usec; /* a device that is waiting for its instance */
-	uint64_t picked_usec;          /* an instance that the user has picked as the default */
-	uint64_t cpu_nsec, progress_usec;
+	uint64_t uncovered_since_usec;    /* a device that is waiting for its instance */
+	uint64_t picked_usec;             /* an instance that the user has picked as the default */
+	uint64_t cpu_nsec, progress_usec; /* its process's CPU time, and when that last moved */
+	bool stalled;                     /* a stream whose program has stopped */
+	uint64_t parking_since_usec;
+	uint64_t pinged_usec; /* an instance that has been asked for a sign of life */
+	uint64_t tapped_sink; /* for a screen share's recorder, the instance that it had taken */
 	uint64_t unlinked_since_usec;
 	unsigned prompts;
 	unsigned idle_plans; /* since it was last touched */
@@ -143,7 +161,7 @@ struct link {
 
 /* The output that a card has selected for one of its nodes: speakers, headphones. */
 struct route {
-	int32_t device;
+	int32_t index, device;
 	char name[NAME_BYTES], description[NAME_BYTES];
 };
 
@@ -151,7 +169,14 @@ struct card {
 	struct object object;
 	struct route *routes;
 	uint32_t n_routes;
+	/* A bit for each card.profile.device that has a route, and for each with one available. */
+	uint64_t sockets, plugged;
 };
+
+static inline uint64_t card_device_bit(int32_t device)
+{
+	return device >= 0 && device < 64 ? UINT64_C(1) << device : 0;
+}
 
 struct graph {
 	struct pw_array objects; /* pointers, by id */
@@ -188,8 +213,9 @@ void graph_remove(struct graph *graph, uint32_t id);
 void node_describe(struct node *node, const struct spa_dict *props);
 void node_set_state(struct node *node, enum pw_node_state state);
 void link_set_state(struct link *link, enum pw_link_state state);
-/* Marks a change that may bear on every node. */
+/* Marks a change that may bear on every node, or on one. */
 void graph_touch(struct graph *graph);
+void node_touch(struct node *node);
 void node_settle(struct node *node);
 /* A NULL value removes the key, and a NULL key all of the subject's keys. */
 void graph_set_metadata(struct graph *graph, enum store store, uint32_t subject, const char *key,
@@ -204,8 +230,17 @@ const char *graph_metadata(const struct graph *graph, enum store store, const ch
 const char *node_metadata(const struct node *node, enum store store, const char *key);
 const char *node_get(const struct node *node, const char *key);
 bool node_flag(const struct node *node, const char *key);
+struct object *node_client(const struct node *node);
+/* A property of the node, or else of its client. */
+const char *node_or_client_get(const struct node *node, const char *key);
 pid_t node_pid(const struct node *node);
+struct card *sink_card(const struct node *sink);
 const struct route *sink_route(const struct node *sink);
+/* Whether its card says that nothing is plugged into any of its sockets. */
+bool sink_is_unplugged(const struct node *sink);
+/* The client that keeps the defaults. */
+struct object *graph_session_manager(const struct graph *graph);
+bool graph_server_is_before(const struct graph *graph, const char *version);
 
 void node_channel_map(const struct node *node, enum spa_direction side,
                       struct channel_map *positions);

@@ -43,25 +43,53 @@ bool node_flag(const struct node *node, const char *key)
 	return pw_properties_get_bool(node->object.props, key, false);
 }
 
-static const struct object *object_named_by(const struct node *node, const char *key,
-                                            enum object_kind kind)
+static struct object *object_named_by(const struct node *node, const char *key,
+                                      enum object_kind kind)
 {
 	return graph_find(node->object.graph,
 	                  pw_properties_get_uint32(node->object.props, key, SPA_ID_INVALID), kind);
 }
 
+struct object *node_client(const struct node *node)
+{
+	return object_named_by(node, PW_KEY_CLIENT_ID, OBJECT_CLIENT);
+}
+
+const char *node_or_client_get(const struct node *node, const char *key)
+{
+	const struct object *client = node_client(node);
+
+	return or_else(node_get(node, key), client ? pw_properties_get(client->props, key) : NULL);
+}
+
 pid_t node_pid(const struct node *node)
 {
-	const struct object *client = object_named_by(node, PW_KEY_CLIENT_ID, OBJECT_CLIENT);
+	const struct object *client = node_client(node);
 
 	return client ? pw_properties_get_int32(client->props, PW_KEY_SEC_PID, 0) : 0;
 }
 
+struct card *sink_card(const struct node *sink)
+{
+	return (struct card *)object_named_by(sink, PW_KEY_DEVICE_ID, OBJECT_CARD);
+}
+
+static int32_t card_device_of(const struct node *sink)
+{
+	return pw_properties_get_int32(sink->object.props, KEY_CARD_DEVICE, -1);
+}
+
+bool sink_is_unplugged(const struct node *sink)
+{
+	const struct card *card = sink_card(sink);
+
+	return card && card->sockets & ~card->plugged & card_device_bit(card_device_of(sink));
+}
+
 const struct route *sink_route(const struct node *sink)
 {
-	const struct card *card =
-		(const struct card *)object_named_by(sink, PW_KEY_DEVICE_ID, OBJECT_CARD);
-	int32_t device = pw_properties_get_int32(sink->object.props, "card.profile.device", -1);
+	const struct card *card = sink_card(sink);
+	int32_t device = card_device_of(sink);
 
 	for (uint32_t i = 0; card && i < card->n_routes; i++)
 		if (card->routes[i].device == device)
@@ -113,11 +141,24 @@ uint32_t port_index(const struct port *port)
 	return index;
 }
 
-/* The session manager is the client that keeps the defaults. */
+static uint32_t session_manager_id(const struct graph *graph)
+{
+	const struct object *store = graph->stores[STORE_DEFAULT];
+
+	return store ? pw_properties_get_uint32(store->props, PW_KEY_CLIENT_ID, 0) : 0;
+}
+
+struct object *graph_session_manager(const struct graph *graph)
+{
+	return graph_find(graph, session_manager_id(graph), OBJECT_CLIENT);
+}
+
 bool link_by_session(const struct link *link)
 {
-	const struct object *store = link->object.graph->stores[STORE_DEFAULT];
+	return link->client != 0 && link->client == session_manager_id(link->object.graph);
+}
 
-	return store && link->client != 0 &&
-	       link->client == pw_properties_get_uint32(store->props, PW_KEY_CLIENT_ID, 0);
+bool graph_server_is_before(const struct graph *graph, const char *version)
+{
+	return strverscmp(graph->version, version) < 0;
 }

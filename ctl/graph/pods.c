@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include <spa/param/audio/format-utils.h>
 #include <spa/param/param.h>
 #include <spa/param/props.h>
 #include <spa/pod/iter.h>
@@ -17,6 +18,8 @@
 #define TELLING_KEY "suppress.selectivity"
 /* A host works out LADSPA's logarithmic defaults to within this ratio. */
 #define DEFAULT_TOLERANCE 1e-5f
+/* Ports run at the graph's rate, but their format has to name one. */
+#define ANY_RATE 48000
 
 static const struct spa_pod *find_value(const struct spa_pod *object, uint32_t key)
 {
@@ -30,10 +33,10 @@ void pod_read_volume(const struct spa_pod *props, struct node *node)
 	const struct spa_pod *volumes = find_value(props, SPA_PROP_channelVolumes);
 	const struct spa_pod *overall = find_value(props, SPA_PROP_volume);
 	const struct spa_pod *mute = find_value(props, SPA_PROP_mute);
-	float gains[MAX_PORTS], gain = 1;
+	float gain = 1;
 
 	if (mute)
-		spa_pod_get_bool(mute, &node->muted);
+		spa_pod_get_bool(mute, &node->channels.muted);
 	if (!volumes)
 		return;
 	if (overall)
@@ -41,9 +44,11 @@ void pod_read_volume(const struct spa_pod *props, struct node *node)
 	node->volume_known = true;
 	node->volume_changed = gain != 1;
 	node->volume = 0;
-	for (uint32_t c = spa_pod_copy_array(volumes, SPA_TYPE_Float, gains, MAX_PORTS); c-- > 0;) {
-		node->volume_changed |= gains[c] != 1;
-		node->volume = fmaxf(node->volume, gain * gains[c]);
+	node->channels.count =
+		spa_pod_copy_array(volumes, SPA_TYPE_Float, node->channels.gain, MAX_PORTS);
+	for (uint32_t c = 0; c < node->channels.count; c++) {
+		node->volume_changed |= node->channels.gain[c] != 1;
+		node->volume = fmaxf(node->volume, gain * node->channels.gain[c]);
 	}
 }
 
@@ -114,6 +119,7 @@ bool pod_read_route(const struct spa_pod *param, struct route *route)
 	*route = (struct route){ 0 };
 	/* clang-format off */
 	if (spa_pod_parse_object(param, SPA_TYPE_OBJECT_ParamRoute, NULL,
+		SPA_PARAM_ROUTE_index, SPA_POD_Int(&route->index),
 		SPA_PARAM_ROUTE_direction, SPA_POD_Id(&direction),
 		SPA_PARAM_ROUTE_device, SPA_POD_Int(&route->device),
 		SPA_PARAM_ROUTE_name, SPA_POD_String(&name),
@@ -125,6 +131,23 @@ bool pod_read_route(const struct spa_pod *param, struct route *route)
 	return direction == SPA_DIRECTION_OUTPUT;
 }
 
+void pod_read_socket(const struct spa_pod *param, struct card *card)
+{
+	const struct spa_pod *list = find_value(param, SPA_PARAM_ROUTE_devices);
+	const struct spa_pod *availability = find_value(param, SPA_PARAM_ROUTE_available);
+	uint32_t available = SPA_PARAM_AVAILABILITY_unknown;
+	int32_t devices[MAX_PORTS];
+
+	if (availability)
+		spa_pod_get_id(availability, &available);
+	for (uint32_t i = list ? spa_pod_copy_array(list, SPA_TYPE_Int, devices, MAX_PORTS) : 0;
+	     i-- > 0;) {
+		card->sockets |= card_device_bit(devices[i]);
+		if (available != SPA_PARAM_AVAILABILITY_no)
+			card->plugged |= card_device_bit(devices[i]);
+	}
+}
+
 struct spa_pod *pod_switch(struct spa_pod_builder *builder, const char *name, bool on)
 {
 	struct props_writer writer;
@@ -134,18 +157,53 @@ struct spa_pod *pod_switch(struct spa_pod_builder *builder, const char *name, bo
 	return props_end(&writer);
 }
 
-struct spa_pod *pod_full_volume(struct spa_pod_builder *builder, uint32_t channels)
+struct volume volume_full(uint32_t channels)
 {
-	float gains[MAX_PORTS];
+	struct volume volume = { .count = SPA_MIN(channels, (uint32_t)MAX_PORTS) };
 
-	channels = SPA_MIN(channels, (uint32_t)MAX_PORTS);
-	for (uint32_t c = 0; c < channels; c++)
-		gains[c] = 1;
-	/* clang-format off */
+	for (uint32_t c = 0; c < volume.count; c++)
+		volume.gain[c] = 1;
+	return volume;
+}
+
+bool volume_equal(const struct volume *a, const struct volume *b)
+{
+	for (uint32_t c = 0; c < a->count; c++)
+		if (a->gain[c] != b->gain[c])
+			return false;
+	return a->count == b->count && a->muted == b->muted;
+}
+
+/* clang-format off */
+struct spa_pod *pod_mono_input(struct spa_pod_builder *builder)
+{
+	struct spa_audio_info_raw mono = { .format = SPA_AUDIO_FORMAT_F32P, .rate = ANY_RATE,
+	                                   .channels = 1, .position = { SPA_AUDIO_CHANNEL_MONO } };
+	struct spa_pod *format = spa_format_audio_raw_build(builder, SPA_PARAM_Format, &mono);
+
+	return spa_pod_builder_add_object(builder,
+		SPA_TYPE_OBJECT_ParamPortConfig, SPA_PARAM_PortConfig,
+		SPA_PARAM_PORT_CONFIG_direction, SPA_POD_Id(SPA_DIRECTION_INPUT),
+		SPA_PARAM_PORT_CONFIG_mode, SPA_POD_Id(SPA_PARAM_PORT_CONFIG_MODE_dsp),
+		SPA_PARAM_PORT_CONFIG_format, SPA_POD_Pod(format));
+}
+
+struct spa_pod *pod_volume(struct spa_pod_builder *builder, const struct volume *volume)
+{
 	return spa_pod_builder_add_object(builder, SPA_TYPE_OBJECT_Props, SPA_PARAM_Props,
 		SPA_PROP_volume, SPA_POD_Float(1.0f),
-		SPA_PROP_mute, SPA_POD_Bool(false),
+		SPA_PROP_mute, SPA_POD_Bool(volume->muted),
 		SPA_PROP_channelVolumes,
-			SPA_POD_Array(sizeof(float), SPA_TYPE_Float, channels, gains));
-	/* clang-format on */
+			SPA_POD_Array(sizeof(float), SPA_TYPE_Float, volume->count, volume->gain));
 }
+
+struct spa_pod *pod_route(struct spa_pod_builder *builder, const struct route *route,
+                          const struct spa_pod *props)
+{
+	return spa_pod_builder_add_object(builder, SPA_TYPE_OBJECT_ParamRoute, SPA_PARAM_Route,
+		SPA_PARAM_ROUTE_index, SPA_POD_Int(route->index),
+		SPA_PARAM_ROUTE_device, SPA_POD_Int(route->device),
+		SPA_PARAM_ROUTE_props, SPA_POD_Pod(props),
+		SPA_PARAM_ROUTE_save, SPA_POD_Bool(true));
+}
+/* clang-format on */

@@ -14,6 +14,8 @@
 
 /* Of every interface that is bound here, in the oldest PipeWire that is supported. */
 #define INTERFACE_VERSION 3
+/* Enough for a PortConfig, or for a Route without its Props. */
+#define SMALL_POD_BYTES 512
 
 static struct registry *registry_of(const struct object *object)
 {
@@ -98,24 +100,31 @@ static void on_card_info(void *data, const struct pw_device_info *info)
 	struct object *card = data;
 
 	for (uint32_t i = 0; i < info->n_params; i++) {
+		uint32_t id = info->params[i].id;
+
 		if (!(info->change_mask & PW_DEVICE_CHANGE_MASK_PARAMS) ||
-		    info->params[i].id != SPA_PARAM_Route ||
+		    (id != SPA_PARAM_Route && id != SPA_PARAM_EnumRoute) ||
 		    !(info->params[i].flags & SPA_PARAM_INFO_READ))
 			continue;
-		pw_device_enum_params((struct pw_device *)card->proxy, 0, SPA_PARAM_Route, 0,
-		                      UINT32_MAX, NULL);
+		pw_device_enum_params((struct pw_device *)card->proxy, 0, id, 0, UINT32_MAX, NULL);
 		await_answers(registry_of(card));
 	}
 }
 
-static void on_card_param(void *data, UNUSED int seq, uint32_t id, UNUSED uint32_t index,
+static void on_card_param(void *data, UNUSED int seq, uint32_t id, uint32_t index,
                           UNUSED uint32_t next, const struct spa_pod *param)
 {
 	struct card *card = data;
 	struct route route;
 	uint32_t at = 0;
 
-	if (id != SPA_PARAM_Route || !param || !pod_read_route(param, &route))
+	if (!param || !spa_pod_is_object(param))
+		return;
+	if (id == SPA_PARAM_EnumRoute && index == 0)
+		card->sockets = card->plugged = 0;
+	if (id == SPA_PARAM_EnumRoute)
+		pod_read_socket(param, card);
+	if (id != SPA_PARAM_Route || !pod_read_route(param, &route))
 		return;
 	while (at < card->n_routes && card->routes[at].device != route.device)
 		at++;
@@ -165,6 +174,8 @@ void registry_bind(struct registry *registry, struct object *object)
 		[OBJECT_STORE] = { PW_TYPE_INTERFACE_Metadata, &store },
 	};
 
+	if (!object || object->proxy)
+		return;
 	object->proxy = must(pw_registry_bind(registry->proxy, object->id,
 	                                      interfaces[object->kind].type, INTERFACE_VERSION, 0));
 	pw_proxy_add_object_listener(object->proxy, &object->listener,
@@ -180,6 +191,7 @@ void registry_reread(struct registry *registry, enum store store)
 		return;
 	spa_hook_remove(&object->listener);
 	pw_proxy_destroy(object->proxy);
+	object->proxy = NULL;
 	graph_clear_metadata(&registry->graph, store);
 	registry_bind(registry, object);
 	await_request(registry);
@@ -193,6 +205,12 @@ static void on_global(void *data, uint32_t id, UNUSED uint32_t permissions, cons
 
 	if (!object)
 		return;
+	/* Only its client names a native app's program. It goes first, to be known with the node.
+	 */
+	if (object->kind == OBJECT_NODE)
+		registry_bind(registry, node_client((struct node *)object));
+	if (object->kind == OBJECT_STORE)
+		registry_bind(registry, graph_session_manager(&registry->graph));
 	if (object->kind == OBJECT_NODE || object->kind == OBJECT_CARD ||
 	    object->kind == OBJECT_STORE)
 		registry_bind(registry, object);
@@ -312,7 +330,9 @@ int registry_init(struct registry *registry, sd_event *loop, const struct regist
 	if (!registry->context ||
 	    !pw_context_load_module(registry->context, "libpipewire-module-protocol-native", NULL,
 	                            NULL) ||
-	    !pw_context_load_module(registry->context, "libpipewire-module-metadata", NULL, NULL))
+	    !pw_context_load_module(registry->context, "libpipewire-module-metadata", NULL, NULL) ||
+	    !pw_context_load_module(registry->context, "libpipewire-module-client-device", NULL,
+	                            NULL))
 		return -ENOPKG;
 
 	int res = sd_event_add_io(loop, &registry->source, pw_loop_get_fd(registry->loop), EPOLLIN,
@@ -344,10 +364,28 @@ void registry_set_props(struct registry *registry, const struct node *node,
 	await_request(registry);
 }
 
-void registry_suspend(struct registry *registry, const struct node *node)
+void registry_set_volume(struct registry *registry, const struct node *sink,
+                         const struct spa_pod *props)
 {
-	pw_node_send_command((struct pw_node *)node->object.proxy,
-	                     &SPA_NODE_COMMAND_INIT(SPA_NODE_COMMAND_Suspend));
+	const struct route *route = sink_route(sink);
+
+	if (!route) {
+		registry_set_props(registry, sink, props);
+		return;
+	}
+
+	uint32_t size = (uint32_t)SPA_POD_SIZE(props) + SMALL_POD_BYTES;
+	AUTO_FREE void *buffer = must(malloc(size));
+	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, size);
+
+	pw_device_set_param((struct pw_device *)sink_card(sink)->object.proxy, SPA_PARAM_Route, 0,
+	                    pod_route(&builder, route, props));
+	await_request(registry);
+}
+
+void registry_command(struct registry *registry, const struct node *node, uint32_t command)
+{
+	pw_node_send_command((struct pw_node *)node->object.proxy, &SPA_NODE_COMMAND_INIT(command));
 	await_request(registry);
 }
 
@@ -399,6 +437,26 @@ void registry_link(struct registry *registry, const struct port *output, const s
 	                                   INTERFACE_VERSION, &props->dict, 0)));
 	pw_properties_free(props);
 	await_request(registry);
+}
+
+struct pw_proxy *registry_add_silent_node(struct registry *registry, const char *name)
+{
+	const struct spa_dict_item props[] = {
+		{ PW_KEY_FACTORY_NAME, "support.null-audio-sink" },
+		{ PW_KEY_NODE_NAME, name },
+		{ PW_KEY_MEDIA_CLASS, "Velour/Silent" },
+		{ SPA_KEY_AUDIO_POSITION, "MONO" },
+	};
+	uint8_t buffer[SMALL_POD_BYTES];
+	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
+	struct pw_proxy *proxy =
+		must(pw_core_create_object(registry->core, "adapter", PW_TYPE_INTERFACE_Node,
+	                                   INTERFACE_VERSION, &SPA_DICT_INIT_ARRAY(props), 0));
+
+	pw_node_set_param((struct pw_node *)proxy, SPA_PARAM_PortConfig, 0,
+	                  pod_mono_input(&builder));
+	await_request(registry);
+	return proxy;
 }
 
 void registry_unlink(struct registry *registry, const struct link *link)

@@ -40,7 +40,7 @@ void registry_free(struct registry *registry);
 /* Does nothing if there is a connection. */
 int registry_connect(struct registry *registry, const char *client_name);
 
-/* Links and clients are bound only on request: for a link's state, and a client's properties. */
+/* For a link's state, or a client's properties. It takes NULL, and an object that is bound. */
 void registry_bind(struct registry *registry, struct object *object);
 /* Reads a metadata store anew. */
 void registry_reread(struct registry *registry, enum store store);
@@ -48,6 +48,9 @@ void registry_reread(struct registry *registry, enum store store);
 /* Requests. Each leaves the registry busy until the server has dealt with it. */
 void registry_set_props(struct registry *registry, const struct node *node,
                         const struct spa_pod *props);
+/* As a mixer does it: on the sink's route if it has one. */
+void registry_set_volume(struct registry *registry, const struct node *sink,
+                         const struct spa_pod *props);
 /* Sets the controls of a Velour's sink that are not NAN, and its files unless that is NULL. */
 void registry_set_controls(struct registry *registry, const struct node *sink,
                            const float values[VELOUR_N_PARAMS], const struct velour_files *files);
@@ -56,5 +59,8 @@ void registry_set_metadata(struct registry *registry, enum store store, uint32_t
 /* The link outlives this process. */
 void registry_link(struct registry *registry, const struct port *output, const struct port *input,
                    const char *path);
-void registry_suspend(struct registry *registry, const struct node *node);
+/* One of SPA_NODE_COMMAND_*. A client that has frozen does not hold this up. */
+void registry_command(struct registry *registry, const struct node *node, uint32_t command);
+/* A node with one input that leads nowhere, and that no policy knows. It goes with the proxy. */
+struct pw_proxy *registry_add_silent_node(struct registry *registry, const char *name);
 void registry_unlink(struct registry *registry, const struct link *link);

@@ -13,6 +13,10 @@
 /* WirePlumber itself follows no longer chain of filters. */
 #define MAX_CHAINED_FILTERS 8
 #define MAX_TRACE_DEPTH 64
+/* What venmic, which Vesktop and its relatives use, calls its nodes. */
+#define SHARE_SOURCE "vencord-screen-share"
+#define SHARE_SINK "vencord-sink"
+#define KEY_FLATPAK_ID "pipewire.access.portal.app_id"
 
 bool sink_is_instance(const struct node *sink)
 {
@@ -37,6 +41,11 @@ const char *sink_effects_program(const struct node *sink)
 		if (same(sink->name, programs[i].sink))
 			return programs[i].program;
 	return NULL;
+}
+
+bool node_is_jack(const struct node *node)
+{
+	return same(node_get(node, PW_KEY_CLIENT_API), "jack");
 }
 
 struct node *filter_member(const struct node *node, enum node_role role)
@@ -90,6 +99,32 @@ struct node *graph_default_sink(const struct graph *graph, const char *key)
 	return sink;
 }
 
+struct node *stream_chosen_sink(const struct node *stream)
+{
+	const char *object = node_metadata(stream, STORE_DEFAULT, PW_KEY_TARGET_OBJECT);
+	const char *id = node_metadata(stream, STORE_DEFAULT, KEY_TARGET_NODE);
+	struct node *sink;
+
+	if (!object && !id)
+		return NULL;
+	graph_for_each_sink(sink, stream->object.graph)
+		if (object ? same(object, node_get(sink, PW_KEY_OBJECT_SERIAL)) ||
+		                     same(object, sink->name)
+		           : same(id, node_get(sink, PW_KEY_OBJECT_ID)))
+			return sink;
+	return NULL;
+}
+
+bool stream_fits(const struct node *stream, const struct node *sink)
+{
+	struct channel_map ours, theirs;
+
+	node_channel_map(stream, SPA_DIRECTION_OUTPUT, &ours);
+	node_channel_map(sink, SPA_DIRECTION_INPUT, &theirs);
+	return ours.count == theirs.count &&
+	       memcmp(ours.name, theirs.name, ours.count * sizeof(ours.name[0])) == 0;
+}
+
 static bool is_default(const struct node *sink)
 {
 	return graph_default_sink(sink->object.graph, KEY_DEFAULT_SINK) == sink;
@@ -110,12 +145,32 @@ static bool fronts_hidden_sink(const struct node *sink)
 	        is_default(sink));
 }
 
-/* A sink that only feeds recorders is left as it is, unless the user listens through it. */
+/* An echo canceller records too, but what it plays comes from its sink. */
+static bool is_loopback(const struct node *member)
+{
+	return member->group && filter_member(member, NODE_CAPTURE) &&
+	       filter_member(member, NODE_PLAYBACK) && !filter_member(member, NODE_SINK);
+}
+
+static bool is_looped_back(const struct node *sink)
+{
+	const struct link *link;
+
+	node_for_each_link(link, sink, SPA_DIRECTION_OUTPUT)
+		if (is_loopback(link->node[SPA_DIRECTION_INPUT]))
+			return true;
+	return false;
+}
+
+/*
+ * A null sink whose monitor is played again is a filter on the way to a device. One that only feeds
+ * recorders is left as it is, unless the user listens through it.
+ */
 static bool is_virtual_cable(const struct node *sink)
 {
-	return node_flag(sink, PW_KEY_NODE_VIRTUAL) &&
-	       same(node_get(sink, PW_KEY_FACTORY_NAME), "support.null-audio-sink") &&
-	       !is_default(sink);
+	return same(node_get(sink, PW_KEY_FACTORY_NAME), "support.null-audio-sink") &&
+	       (is_looped_back(sink) ||
+	        (node_flag(sink, PW_KEY_NODE_VIRTUAL) && !is_default(sink)));
 }
 
 bool sink_is_device(const struct node *sink)
@@ -124,8 +179,8 @@ bool sink_is_device(const struct node *sink)
 		return false;
 	if (sink->group)
 		return fronts_hidden_sink(sink);
-	return !same(sink->name, DUMMY_SINK) && !sink_effects_program(sink) &&
-	       !is_virtual_cable(sink);
+	return !same(sink->name, DUMMY_SINK) && !same(sink->name, SHARE_SINK) &&
+	       !sink_effects_program(sink) && !is_virtual_cable(sink);
 }
 
 /* WirePlumber takes a smart filter's metadata before its properties. */
@@ -141,21 +196,47 @@ bool sink_is_foreign_smart(const struct node *sink)
 	       !spa_atob(smart_setting(sink, KEY_SMART_DISABLED)) && !sink_is_device(sink);
 }
 
+bool sink_is_vacant(const struct node *sink)
+{
+	return sink_is_unplugged(sink) && !is_default(sink);
+}
+
 bool sink_is_fed(const struct node *sink)
 {
 	const struct link *link;
 
-	node_for_each_link(link, sink, SPA_DIRECTION_INPUT)
-		if (!text_ends_with(link->node[SPA_DIRECTION_OUTPUT]->name, METERS_NODE_SUFFIX))
+	node_for_each_link(link, sink, SPA_DIRECTION_INPUT) {
+		const struct node *source = link->node[SPA_DIRECTION_OUTPUT];
+
+		if (!text_ends_with(source->name, METERS_NODE_SUFFIX) &&
+		    !node_get(source, KEY_DEVICE))
 			return true;
+	}
 	return false;
+}
+
+struct node *graph_screen_share(const struct graph *graph)
+{
+	struct node *node;
+
+	graph_for_each_node(node, graph)
+		if (same(node->name, SHARE_SOURCE))
+			return node;
+	return NULL;
+}
+
+bool stream_is_call(const struct node *stream)
+{
+	return same(node_get(stream, PW_KEY_MEDIA_ROLE), "Communication");
 }
 
 bool stream_is_excluded(const struct node *stream, const struct app_rules *rules)
 {
 	const char *names[] = {
 		node_get(stream, PW_KEY_APP_NAME),
-		node_get(stream, PW_KEY_APP_PROCESS_BINARY),
+		node_or_client_get(stream, PW_KEY_APP_ID),
+		node_or_client_get(stream, KEY_FLATPAK_ID),
+		node_or_client_get(stream, PW_KEY_APP_PROCESS_BINARY),
 		stream->name,
 	};
 
@@ -165,23 +246,24 @@ bool stream_is_excluded(const struct node *stream, const struct app_rules *rules
 		if (rule)
 			return rule->excluded;
 	}
-	return !stream->group && same(node_get(stream, PW_KEY_MEDIA_ROLE), "Communication");
+	return false;
 }
 
 /* A loopback from one device's monitor to another device, which would get the effects twice. */
 static bool repeats_a_device(const struct node *stream)
 {
-	const struct node *capture = stream->group ? filter_member(stream, NODE_CAPTURE) : NULL;
 	const struct link *link, *input;
 
-	/* An echo canceller records too, but what it plays comes from its sink. */
-	if (!capture || filter_member(stream, NODE_SINK))
+	if (!is_loopback(stream))
 		return false;
+
+	const struct node *capture = filter_member(stream, NODE_CAPTURE);
+
 	node_for_each_link(link, capture, SPA_DIRECTION_INPUT) {
 		const struct node *source = link->node[SPA_DIRECTION_OUTPUT];
 
-		if (sink_is_instance(source))
-			return true;
+		if (!sink_is_device(source))
+			continue;
 		node_for_each_link(input, source, SPA_DIRECTION_INPUT)
 			if (node_get(input->node[SPA_DIRECTION_OUTPUT], KEY_DEVICE))
 				return true;
@@ -192,8 +274,7 @@ static bool repeats_a_device(const struct node *stream)
 const char *stream_bypass_reason(const struct node *stream, const struct app_rules *rules)
 {
 	if (stream_is_excluded(stream, rules))
-		return stream_is_excluded(stream, &(struct app_rules){ 0 }) ? "it is a call"
-		                                                            : "it is excluded";
+		return "it is excluded";
 	if (node_flag(stream, PW_KEY_NODE_EXCLUSIVE))
 		return "it has asked for the device to itself";
 	if (!spa_list_is_empty(&stream->links[SPA_DIRECTION_OUTPUT]) &&

@@ -7,6 +7,7 @@
 
 #define KEY_DEFAULT_SINK "default.audio.sink"
 #define KEY_CONFIGURED_SINK "default.configured.audio.sink"
+#define KEY_TARGET_NODE "target.node"
 #define KEY_SMART "filter.smart"
 #define KEY_SMART_TARGET "filter.smart.target"
 #define KEY_SMART_DISABLED "filter.smart.disabled"
@@ -21,18 +22,30 @@ bool sink_is_device(const struct node *sink);
 bool sink_is_foreign_smart(const struct node *sink);
 /* The name of the effects program that owns this sink and makes its own links, or NULL. */
 const char *sink_effects_program(const struct node *sink);
-/* Whether anything but Velour's own helper is linked into it. */
+/* An empty socket. The default is taken to be in use, since cards can be wrong about that. */
+bool sink_is_vacant(const struct node *sink);
+/* Whether anything but an instance's own nodes is linked into it. */
 bool sink_is_fed(const struct node *sink);
 
+bool node_is_jack(const struct node *node);
 /* The first node of this role in a filter's group, or NULL. */
 struct node *filter_member(const struct node *node, enum node_role role);
 /* The first sink that a playback stream is linked to, or NULL. */
 struct node *stream_sink(const struct node *stream);
 /* The target that a stream's own properties name, or NULL. */
 const char *stream_own_target(const struct node *stream);
+/* The sink that a mixer has moved it to, or NULL. */
+struct node *stream_chosen_sink(const struct node *stream);
+/* Whether it can be moved to the sink with the ports that it has. */
+bool stream_fits(const struct node *stream, const struct node *sink);
 /* Whether the session manager would take this target for the sink. */
 bool target_names(const char *target, const struct node *sink);
 
+#define SHARE_REASON "a screen share takes the apps that play to the device"
+/* The virtual microphone of a chat app that is sharing the desktop's sound, or NULL. */
+struct node *graph_screen_share(const struct graph *graph);
+
+bool stream_is_call(const struct node *stream);
 /* Why a stream has to go straight to its device, in a few words; or NULL. */
 const char *stream_bypass_reason(const struct node *stream, const struct app_rules *rules);
 bool stream_is_excluded(const struct node *stream, const struct app_rules *rules);

@@ -46,11 +46,11 @@ static void set_full_volume(struct registry *registry, const struct action *acti
 	const struct node *node = action->node;
 	uint8_t buffer[VOLUME_POD_BYTES];
 	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
-	uint32_t channels = node_count_ports(node, node->role == NODE_SINK ? SPA_DIRECTION_INPUT
-	                                                                   : SPA_DIRECTION_OUTPUT);
+	struct volume full = volume_full(node_count_ports(
+		node, node->role == NODE_SINK ? SPA_DIRECTION_INPUT : SPA_DIRECTION_OUTPUT));
 
 	log_debug("set %s to full volume: %s", node->name, action->reason);
-	registry_set_props(registry, node, pod_full_volume(&builder, channels));
+	registry_set_props(registry, node, pod_volume(&builder, &full));
 	/* A volume key has reached it, so it may be the default, which PipeWire can fail to say. */
 	registry_reread(registry, STORE_DEFAULT);
 }
@@ -58,7 +58,7 @@ static void set_full_volume(struct registry *registry, const struct action *acti
 static void suspend(struct registry *registry, const struct action *action)
 {
 	log_debug("suspend %s: %s", action->node->name, action->reason);
-	registry_suspend(registry, action->node);
+	registry_command(registry, action->node, SPA_NODE_COMMAND_Suspend);
 }
 
 void plan_apply(const struct plan *plan, struct registry *registry)

@@ -13,10 +13,13 @@
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
 #include "ctl/router/actions.h"
+#include "ctl/router/quirks.h"
 
 #define JSON "Spa:String:JSON"
-/* How long streams wait for an instance, after a crash or when their device is new. */
-#define HOLD_MSEC 1000
+/* How long streams wait for an instance. That is time enough to replace a stalled velourd. */
+#define HOLD_MSEC 10000
+/* Nobody can put right a Velour that runs from the user's own config. */
+#define FOREIGN_HOLD_MSEC 1000
 /* How long the session manager is given to follow a new default. */
 #define RELINK_MSEC 120
 
@@ -103,10 +106,19 @@ static bool has_same_channels(const struct node *sink, const struct node *device
  */
 static bool can_be_smart(struct graph *graph, const struct binding *binding)
 {
-	return graph->stores[STORE_FILTERS] && sink_is_instance(binding->sink) &&
-	       !binding->device->group && !binding->device->takes_encoded &&
+	return graph->stores[STORE_FILTERS] && !quirk_ends_pinned_streams(graph) &&
+	       sink_is_instance(binding->sink) && !binding->device->group &&
+	       !binding->device->takes_encoded &&
 	       has_same_channels(binding->sink, binding->device) &&
 	       !has_other_smart_filter(graph, binding->device);
+}
+
+static bool is_outdated(const struct binding *binding)
+{
+	const struct route *route = sink_route(binding->device);
+	const char *made_for = binding->sink ? node_get(binding->sink, KEY_ROUTE) : NULL;
+
+	return route && made_for && !same(made_for, route->name);
 }
 
 static bool is_holding(struct plan *plan, const struct binding *binding,
@@ -118,12 +130,15 @@ static bool is_holding(struct plan *plan, const struct binding *binding,
 
 	if (!assignments->up || declined)
 		*since = LONG_AGO_USEC;
-	else if (binding->usable || is_passthrough)
+	else if ((binding->usable && !binding->outdated) || is_passthrough ||
+	         sink_is_vacant(binding->device))
 		*since = 0;
 	else if (*since == 0)
 		*since = plan->now_usec;
 	return *since > LONG_AGO_USEC && assignments->attenuates &&
-	       plan_within(plan, *since, HOLD_MSEC);
+	       plan_within(plan, *since,
+	                   binding->sink && !sink_is_instance(binding->sink) ? FOREIGN_HOLD_MSEC
+	                                                                     : HOLD_MSEC);
 }
 
 static bool is_picked(const struct node *sink)
@@ -155,8 +170,12 @@ static struct binding bind_device(struct plan *plan, struct graph *graph, struct
 	if (assignment && assignment->sink)
 		binding.sink = graph_sink_by_serial(graph, assignment->sink);
 	binding.usable = is_usable(&binding);
-	binding.smart = binding.usable && can_be_smart(graph, &binding);
+	binding.outdated = is_outdated(&binding);
 	binding.holding = is_holding(plan, &binding, assignments, assignment && !assignment->sink);
+	/* It keeps its streams, which nobody can then link to the device, and loses its output. */
+	binding.usable |= binding.outdated && binding.holding;
+	binding.smart = binding.usable && can_be_smart(graph, &binding);
+	plan->needs_service |= binding.holding;
 	binding.relinking = is_relinking(plan, &binding);
 	return binding;
 }
@@ -166,7 +185,8 @@ void bindings_find(struct bindings *bindings, struct plan *plan, struct graph *g
 {
 	struct node *sink;
 
-	*bindings = (struct bindings){ .assignments = assignments };
+	*bindings =
+		(struct bindings){ .assignments = assignments, .share = graph_screen_share(graph) };
 	graph_for_each_sink(sink, graph) {
 		/* A user's graph may name any sink as its target. */
 		if (!sink_is_device(sink) && !assignments_find(assignments, sink->name))
@@ -203,6 +223,8 @@ static bool needs_output(const struct graph *graph, const struct binding *bindin
 {
 	const struct node *stream;
 
+	if (binding->outdated && binding->holding)
+		return false;
 	if (!binding->entry->takes_encoded ||
 	    !spa_list_is_empty(&binding->sink->links[SPA_DIRECTION_INPUT]))
 		return true;
@@ -303,7 +325,7 @@ static void plan_user_links(struct plan *plan, const struct node *sink,
 
 static void plan_volume(struct plan *plan, const struct node *node, enum spa_direction side)
 {
-	if ((node->volume_changed || node->muted) && node_count_ports(node, side) > 0)
+	if ((node->volume_changed || node->channels.muted) && node_count_ports(node, side) > 0)
 		plan_full_volume(plan, node);
 }
 

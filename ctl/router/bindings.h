@@ -11,7 +11,8 @@ struct binding {
 	struct node *sink;  /* NULL if there is none, or none that fits */
 	bool usable;        /* sound that goes into the sink reaches the device */
 	bool smart;         /* the session manager sends streams into the sink by itself */
-	bool holding;       /* streams are kept off the device until it is usable */
+	bool outdated;      /* the sink has the settings of a route that the device has left */
+	bool holding;       /* no sound may reach the device until it has a sink that is right */
 	bool relinking;     /* the session manager is about to link its streams anew */
 };
 
@@ -19,6 +20,7 @@ struct bindings {
 	struct binding *list;
 	size_t count;
 	const struct assignments *assignments;
+	const struct node *share; /* see graph_screen_share() */
 };
 
 void bindings_find(struct bindings *bindings, struct plan *plan, struct graph *graph,

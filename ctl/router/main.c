@@ -19,7 +19,9 @@
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
 #include "ctl/router/apply.h"
+#include "ctl/router/parking.h"
 #include "ctl/router/policy.h"
+#include "ctl/router/revive.h"
 #include "ctl/router/targets.h"
 #include "ctl/router/watchdog.h"
 
@@ -36,6 +38,8 @@ struct router {
 	struct assignments assignments;
 	bool assigned; /* there is a file of assignments */
 	bool started;
+	struct reviver reviver;
+	struct pw_proxy *parking; /* NULL while no app is stalled */
 	struct timer wake, backoff, watchdog;
 	uint64_t last_plan, done;
 	bool has_unsaved_targets;
@@ -91,8 +95,19 @@ static void start(struct router *router)
 
 	router->started = true;
 	targets_load(&router->registry.graph);
+	watchdog_find_stopped(&router->registry.graph);
 	graph_for_each_sink(sink, &router->registry.graph)
 		sink->uncovered_since_usec = LONG_AGO_USEC;
+}
+
+static void keep_parking(struct router *router, bool is_needed)
+{
+	if (is_needed && !router->parking) {
+		router->parking = registry_add_silent_node(&router->registry, PARKING_NAME);
+	} else if (router->parking && !watchdog_awaits_app(&router->registry.graph)) {
+		pw_proxy_destroy(router->parking);
+		router->parking = NULL;
+	}
 }
 
 static void route(struct router *router)
@@ -114,9 +129,11 @@ static void route(struct router *router)
 	if (!sent && !plan.waiting && !router->registry.busy) {
 		report_done(router);
 		/* After `down`, it stays for as long as one of its links may have to give way. */
-		if (!router->assigned && !has_hand_links(graph))
+		if (!router->assigned && !has_hand_links(graph) && !watchdog_awaits_app(graph))
 			sd_event_exit(router->loop, 0);
 	}
+	keep_parking(router, plan.needs_parking);
+	reviver_update(&router->reviver, plan.needs_service);
 	router->has_unsaved_targets |= plan.retargeted;
 	if (!sent && router->has_unsaved_targets) {
 		targets_save(graph);
@@ -139,22 +156,28 @@ static void on_changed(void *data)
 	if (!router->started)
 		start(router);
 	route(router);
-	if (!timer_running(&router->watchdog) && watchdog_check(&registry->graph, timer_now_usec()))
+	if (!timer_running(&router->watchdog))
 		timer_start(&router->watchdog, WATCHDOG_PERIOD_MSEC);
 }
 
 static void on_watchdog(void *data)
 {
 	struct router *router = data;
+	struct watch watch = watchdog_check(&router->registry, timer_now_usec());
 
-	if (watchdog_check(&router->registry.graph, timer_now_usec()))
+	if (watch.goes_on)
 		timer_start(&router->watchdog, WATCHDOG_PERIOD_MSEC);
+	if (watch.has_news)
+		on_changed(router);
 }
 
 static void on_added(void *data, struct object *object)
 {
+	struct router *router = data;
+
 	if (object->kind == OBJECT_LINK)
-		registry_bind(&((struct router *)data)->registry, object);
+		registry_bind(&router->registry, object);
+	reviver_notice(&router->reviver, object);
 }
 
 static void on_lost(void *data)
@@ -174,6 +197,7 @@ static int on_runtime_file(UNUSED sd_event_source *source, const struct inotify_
 	if (event->len > 0 && !same(event->name, RUNTIME_ASSIGNMENTS))
 		return 0;
 	read_assignments(router);
+	watchdog_find_stopped(&((struct router *)router)->registry.graph);
 	on_changed(router);
 	return 0;
 }
@@ -185,7 +209,7 @@ static void raise_priority(struct registry *registry)
 		pw_thread_utils_acquire_rt((struct spa_thread *)pthread_self(), REAL_TIME_PRIORITY);
 }
 
-static int run(struct router *router)
+static int run(struct router *router, char *service)
 {
 	static const struct registry_events events = {
 		.changed = on_changed,
@@ -198,6 +222,7 @@ static int run(struct router *router)
 	    (res = timer_init(&router->wake, router->loop, on_changed, router)) < 0 ||
 	    (res = timer_init(&router->backoff, router->loop, on_changed, router)) < 0 ||
 	    (res = timer_init(&router->watchdog, router->loop, on_watchdog, router)) < 0 ||
+	    (res = reviver_init(&router->reviver, router->loop, &router->registry, service)) < 0 ||
 	    (res = sd_event_add_inotify(router->loop, NULL, runtime_path("").text,
 	                                IN_MOVED_TO | IN_DELETE, on_runtime_file, router)) < 0 ||
 	    (res = registry_init(&router->registry, router->loop, &events, router)) < 0 ||
@@ -208,7 +233,8 @@ static int run(struct router *router)
 	return sd_event_loop(router->loop);
 }
 
-int main(void)
+/* Its argument is the path of velourd. */
+int main(int argc, char **argv)
 {
 	static struct router router;
 	int lock = open(runtime_path(RUNTIME_ROUTER_LOCK).text, O_WRONLY | O_CREAT | O_CLOEXEC,
@@ -218,7 +244,7 @@ int main(void)
 	if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) < 0)
 		return EXIT_SUCCESS;
 
-	int res = lock < 0 ? -errno : run(&router);
+	int res = lock < 0 ? -errno : run(&router, argc > 1 ? argv[1] : SERVICE_NAME);
 
 	if (res >= 0)
 		return EXIT_SUCCESS;

@@ -38,6 +38,8 @@ struct plan {
 	uint64_t wake_usec; /* when to plan again even if nothing happens; 0 for never */
 	unsigned timers;    /* how many waits that stands for */
 	bool waiting;       /* something is not yet as assigned */
+	bool needs_service; /* sound is being held back until velourd has acted */
+	bool needs_parking; /* see parking.h */
 	bool retargeted;    /* what targets.h records has changed */
 	bool prompted;
 };

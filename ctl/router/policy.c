@@ -2,7 +2,9 @@
 #include "ctl/router/policy.h"
 
 #include "ctl/common/util.h"
+#include "ctl/router/parking.h"
 #include "ctl/router/session.h"
+#include "ctl/router/share.h"
 #include "ctl/router/streams.h"
 
 /*
@@ -30,14 +32,14 @@ static void notice_bindings(struct graph *graph, const struct bindings *bindings
 {
 	const struct assignments *assignments = bindings->assignments;
 	const uint64_t whole[] = { assignments->generation, assignments->attenuates,
-		                   assignments->apps.revision };
+		                   bindings->share != NULL, assignments->apps.revision };
 	uint64_t hash = hash_bytes(HASH_START, whole, sizeof(whole));
 
 	for (const struct binding *b = bindings->list; b < bindings->list + bindings->count; b++) {
 		const uint64_t parts[] = {
 			b->entry->object.serial,
 			b->sink ? b->sink->object.serial : 0,
-			b->sink && (b->sink->volume_changed || b->sink->muted),
+			b->sink && (b->sink->volume_changed || b->sink->channels.muted),
 			b->usable,
 			b->smart,
 			b->holding,
@@ -60,8 +62,11 @@ void plan_make(struct plan *plan, struct graph *graph, const struct assignments 
 	session_observe(plan, graph);
 	bindings_find(&bindings, plan, graph, assignments);
 	notice_bindings(graph, &bindings);
-	plan_instances(plan, graph, &bindings);
+	/* A smart filter that is switched makes the session manager move the stalled app too. */
+	if (!plan_parking(plan, graph))
+		plan_instances(plan, graph, &bindings);
 	plan_streams(plan, graph, &bindings);
+	plan_share(plan, graph, &bindings);
 	bindings_free(&bindings);
 	put_unlinks_first(plan);
 }

@@ -6,7 +6,6 @@
 #include "ctl/router/actions.h"
 
 #define KEY_PROMPT "velour.rescan"
-#define KEY_TARGET_NODE "target.node"
 #define RETRY_MSEC 400
 #define MAX_RETRIES 3
 #define KEEP_MSEC 200
@@ -23,6 +22,15 @@ void quirk_prompt(struct plan *plan, const struct graph *graph)
 	plan->prompted = true;
 	plan_metadata(plan, STORE_FILTERS, NULL, KEY_PROMPT, NULL, "now", reason);
 	plan_metadata(plan, STORE_FILTERS, NULL, KEY_PROMPT, NULL, NULL, reason);
+}
+
+bool quirk_ends_pinned_streams(const struct graph *graph)
+{
+	const struct object *manager = graph_session_manager(graph);
+	const char *version =
+		manager ? pw_properties_get(manager->props, PW_KEY_APP_VERSION) : NULL;
+
+	return version && strverscmp(version, "0.5.18") >= 0;
 }
 
 void quirk_follow_default(struct plan *plan, const struct node *stream)
@@ -49,11 +57,35 @@ static bool is_unlinked(const struct node *stream)
 	       spa_list_is_empty(&stream->links[SPA_DIRECTION_INPUT]);
 }
 
+bool quirk_may_crash(const struct node *stream, const struct node *destination)
+{
+	const struct node *sink;
+
+	if (!graph_server_is_before(stream->object.graph, "1.4.0"))
+		return false;
+	if (destination)
+		return !stream_fits(stream, destination);
+	graph_for_each_sink(sink, stream->object.graph)
+		if (!sink_is_instance(sink) && !stream_fits(stream, sink))
+			return true;
+	return false;
+}
+
 bool quirk_keeps_links(struct plan *plan, struct node *stream, bool sink_is_gone)
 {
 	return plan_just_begun(plan,
-	                       sink_is_gone && stream->session.detached && !is_unlinked(stream),
+	                       sink_is_gone && stream->session.detached && !is_unlinked(stream) &&
+	                               quirk_may_crash(stream, NULL),
 	                       &stream->session.lost_since_usec, KEEP_MSEC);
+}
+
+/* Of pipewire-pulse's streams, only these ask for no rate. */
+bool quirk_must_not_pause(const struct node *stream)
+{
+	return stream->role == NODE_PLAYBACK && !stream->group &&
+	       same(node_get(stream, PW_KEY_CLIENT_API), "pipewire-pulse") &&
+	       !node_get(stream, PW_KEY_NODE_RATE) &&
+	       graph_server_is_before(stream->object.graph, "0.3.71");
 }
 
 static bool has_failed(const struct node *stream)
@@ -81,10 +113,17 @@ void quirk_reset_failed(struct plan *plan, const struct node *stream)
 		plan_suspend(plan, stream, "that clears its error");
 }
 
+void quirk_suspend_stalled(struct plan *plan, const struct node *node)
+{
+	if (node->stalled && node->state == PW_NODE_STATE_RUNNING &&
+	    !graph_server_is_before(node->object.graph, "1.4.0"))
+		plan_suspend(plan, node, "its program has stopped");
+}
+
 void quirk_retry_unlinked(struct plan *plan, struct node *stream)
 {
 	if (!spa_list_is_empty(&stream->links[SPA_DIRECTION_OUTPUT]) ||
-	    !stream->object.graph->stores[STORE_FILTERS]) {
+	    !stream->object.graph->stores[STORE_FILTERS] || stream->stalled) {
 		stream->unlinked_since_usec = 0;
 		stream->prompts = 0;
 		return;

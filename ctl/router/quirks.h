@@ -8,6 +8,12 @@
 void quirk_prompt(struct plan *plan, const struct graph *graph);
 
 /*
+ * From 0.5.18, WirePlumber destroys a stream that may not be moved when the sink that it has linked
+ * it to goes or is disabled. So it must never link one to an instance.
+ */
+bool quirk_ends_pinned_streams(const struct graph *graph);
+
+/*
  * A stream that names the default device follows the default from then on. WirePlumber 0.5 omits
  * that step when a smart filter stands between them.
  */
@@ -15,10 +21,18 @@ void quirk_follow_default(struct plan *plan, const struct node *stream);
 
 /*
  * To move a stream to a sink with other channels, WirePlumber suspends it and replaces its ports.
- * PipeWire 0.3.65 crashes if a link of that stream is removed between the two. So when a stream's
- * sink is gone, its hand links stay for as long as the session manager may take to move it.
+ * PipeWire 0.3.65 crashes if a link of that stream is removed between the two. A NULL
+ * `destination` stands for any sink.
  */
+bool quirk_may_crash(const struct node *stream, const struct node *destination);
+/* If so, the hand links of a stream whose sink is gone stay until it has had time to be moved. */
 bool quirk_keeps_links(struct plan *plan, struct node *stream, bool sink_is_gone);
+
+/*
+ * Before 0.3.71, pipewire-pulse crashes if a cached sample pauses after its client has gone. So
+ * that stream always has to have a link that is ready.
+ */
+bool quirk_must_not_pause(const struct node *stream);
 
 /*
  * If the old ports had hand links, PipeWire 0.3.65 and 1.4 can leave the stream in error, or
@@ -27,6 +41,12 @@ bool quirk_keeps_links(struct plan *plan, struct node *stream, bool sink_is_gone
 bool quirk_is_stuck(struct plan *plan, struct node *stream);
 /* Clears such an error, once the stream has no links. */
 void quirk_reset_failed(struct plan *plan, const struct node *stream);
+
+/*
+ * For a stalled node whose links are not ours to cut. Suspended, it holds up no other, and starts
+ * again with its program. PipeWire 0.3.65 crashes at that.
+ */
+void quirk_suspend_stalled(struct plan *plan, const struct node *node);
 
 /* WirePlumber 0.5.12 can link a stale port after a device changes its channels, and give up. */
 void quirk_retry_unlinked(struct plan *plan, struct node *stream);

@@ -2,6 +2,27 @@
 #include "ctl/router/session.h"
 
 #include "ctl/common/util.h"
+#include "ctl/graph/topology.h"
+
+static uint64_t serial_of(const struct node *node)
+{
+	return node ? node->object.serial : 0;
+}
+
+/* The pick goes before the default, which follows from it a moment later. */
+const struct node *session_expected_sink(const struct node *stream)
+{
+	const struct graph *graph = stream->object.graph;
+	const struct node *sink = stream_chosen_sink(stream);
+
+	if (sink)
+		return sink;
+	if (stream_own_target(stream) && !node_metadata(stream, STORE_DEFAULT, KEY_TARGET_NODE))
+		return NULL;
+	sink = graph_default_sink(graph, KEY_CONFIGURED_SINK);
+	return sink && !sink_is_unplugged(sink) ? sink
+	                                        : graph_default_sink(graph, KEY_DEFAULT_SINK);
+}
 
 static void retarget(struct node *stream, const struct node *peer)
 {
@@ -23,6 +44,15 @@ static void record_ports(struct node *stream, const struct link *link)
 		near->session_ports |= UINT64_C(1) << port_index(far);
 }
 
+/* A mixer's meter or a screen share records one app. That link is the recorder's, not the app's. */
+static bool is_listener(const struct node *stream, const struct node *peer)
+{
+	const char *target = or_else(node_metadata(stream, STORE_DEFAULT, PW_KEY_TARGET_OBJECT),
+	                             stream_own_target(stream));
+
+	return peer->role == NODE_CAPTURE && !target_names(target, peer);
+}
+
 static void observe_link(struct plan *plan, struct node *stream, struct link *link)
 {
 	struct session_target *session = &stream->session;
@@ -30,13 +60,14 @@ static void observe_link(struct plan *plan, struct node *stream, struct link *li
 
 	if (link->seen_usec == 0)
 		link->seen_usec = plan->now_usec;
-	if (!link_by_session(link) || !peer->described)
+	if (!link_by_session(link) || !peer->described || is_listener(stream, peer))
 		return;
 	if (link->object.serial > session->link) {
 		if (session->sink != peer->object.serial || session->ports.count == 0 ||
 		    session->ports.count != node_count_ports(peer, far_side(stream)))
 			retarget(stream, peer);
 		session->link = link->object.serial;
+		session->expected = serial_of(session_expected_sink(stream));
 		session->detached = false;
 		session->awaited_since_usec = 0;
 	}

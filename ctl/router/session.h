@@ -20,5 +20,8 @@ static inline enum spa_direction far_side(const struct node *stream)
 	return SPA_DIRECTION_REVERSE(side_of(stream));
 }
 
+/* Where a playback stream belongs by the user's choices; NULL if it keeps a target of its own. */
+const struct node *session_expected_sink(const struct node *stream);
+
 /* Takes note, in `node.session`, of where it has linked each stream. */
 void session_observe(struct plan *plan, struct graph *graph);

@@ -10,6 +10,7 @@
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
 #include "ctl/router/actions.h"
+#include "ctl/router/parking.h"
 #include "ctl/router/quirks.h"
 #include "ctl/router/session.h"
 
@@ -44,7 +45,7 @@ static const struct node *find_base(const struct node *stream, const struct bind
 		return device ? device_entry(device) : NULL;
 	}
 	/* The way around the user's own Velour must not skip a volume that they have given it. */
-	return adopted && !peer->volume_changed && !peer->muted ? adopted->entry : peer;
+	return adopted && !peer->volume_changed && !peer->channels.muted ? adopted->entry : peer;
 }
 
 /* A sink that plays to all others has one stream for the device, and one for its instance. */
@@ -72,12 +73,16 @@ static struct decision decide_playback(const struct node *stream, const struct n
 
 	if (is_duplicate(stream, base, bindings))
 		return (struct decision){ base, NULL, "its filter plays to that device already" };
+	if (stream->stalled)
+		return (struct decision){ base, NULL, "its program has stopped" };
 	if (!binding)
 		return (struct decision){ base, base, "that sink has no Velour" };
 	if (binding->sink && same(stream->group, binding->sink->group))
 		return (struct decision){ base, base, "it is Velour's own output" };
 	if (bypass)
 		return (struct decision){ base, base, bypass };
+	if (bindings->share && !bindings->assignments->attenuates)
+		return (struct decision){ base, base, SHARE_REASON };
 	if (binding->relinking && !stream_own_target(stream))
 		return (struct decision){ base, NULL, "it is about to be linked anew" };
 	if (binding->usable)
@@ -101,7 +106,22 @@ static struct decision decide(const struct node *stream, const struct bindings *
 	return (struct decision){ base, base, "a recorder is to get all that is heard" };
 }
 
-/* Whether the session manager is about to move the stream into a smart filter, or out of one. */
+/*
+ * Whether the user has just chosen another sink for it. A stream that runs is heard there as soon
+ * as it is linked, while one that has no links has to be started first, and that leaves time to
+ * step in.
+ */
+static bool is_leaving(const struct node *stream, const struct decision *decision)
+{
+	const struct node *expected = session_expected_sink(stream);
+
+	return expected && !expected->group && expected != decision->base &&
+	       expected->object.serial != stream->session.expected && stream->session.link != 0 &&
+	       !quirk_may_crash(stream, expected);
+}
+
+/* Whether the session manager is about to move the stream: to another sink, or past a smart filter.
+ */
 static bool will_be_moved(const struct node *stream, const struct decision *decision,
                           const struct bindings *bindings)
 {
@@ -109,8 +129,11 @@ static bool will_be_moved(const struct node *stream, const struct decision *deci
 	const struct binding *binding = binding_at_entry(bindings, decision->base);
 	const struct node *peer = graph_sink_by_serial(graph, stream->session.sink);
 
-	if (!decision->base || node_flag(stream, PW_KEY_NODE_DONT_RECONNECT))
+	if (!decision->base || stream->stalled || node_flag(stream, PW_KEY_NODE_DONT_RECONNECT))
 		return false;
+	if (stream->role == NODE_PLAYBACK && stream->session.detached &&
+	    bindings->assignments->attenuates && is_leaving(stream, decision))
+		return true;
 	if (binding && binding->smart)
 		return peer != binding->sink &&
 		       !(stream->session.device[0] && names_sink(stream, peer));
@@ -148,7 +171,7 @@ static bool is_ours_to_cut(const struct node *stream, const struct link *link,
 	const struct binding *binding = binding_at_entry(bindings, decision->base);
 
 	if (link->by_hand)
-		return true;
+		return !(stream->stalled && node_is_parking(peer));
 	if (!decision->base || !link->port[0] || !link->port[1])
 		return false;
 	if (!binding)
@@ -246,6 +269,41 @@ static void await_move(struct plan *plan, struct node *stream, const struct deci
 		quirk_prompt(plan, stream->object.graph);
 }
 
+/* Links the stream to its target beside the links that it has. Returns whether those can go. */
+static bool link_ahead(struct plan *plan, struct node *stream, const struct decision *decision)
+{
+	const struct link *link;
+	size_t earlier = plan->count;
+	bool ready = true;
+
+	if (!decision->target)
+		return false;
+	stream->session.detached |= decision->target->object.serial != stream->session.sink;
+	if (stream->session.detached)
+		make_links(plan, stream, decision);
+	node_for_each_link(link, stream, SPA_DIRECTION_OUTPUT)
+		ready &= link->node[SPA_DIRECTION_INPUT] != decision->target ||
+		         link->state >= PW_LINK_STATE_PAUSED;
+	return ready && plan->count == earlier;
+}
+
+/* WirePlumber would save the instance's name for the app, and that is new at each start. */
+static void plan_choice(struct plan *plan, const struct node *stream)
+{
+	static const char reason[] = "moving an app to an instance means moving it to its device";
+	const struct node *sink = stream_chosen_sink(stream);
+	const struct node *device =
+		sink ? graph_sink_named(stream->object.graph, node_get(sink, KEY_DEVICE)) : NULL;
+
+	if (!device)
+		return;
+	if (node_metadata(stream, STORE_DEFAULT, KEY_TARGET_NODE))
+		plan_metadata(plan, STORE_DEFAULT, stream, KEY_TARGET_NODE, "Spa:Id",
+		              node_get(device, PW_KEY_OBJECT_ID), reason);
+	plan_metadata(plan, STORE_DEFAULT, stream, PW_KEY_TARGET_OBJECT, "Spa:Id",
+	              node_get(device, PW_KEY_OBJECT_SERIAL), reason);
+}
+
 static void log_decision(struct node *stream, const struct decision *decision)
 {
 	struct session_target *session = &stream->session;
@@ -271,12 +329,16 @@ static void plan_stream(struct plan *plan, struct node *stream, const struct bin
 		decision = (struct decision){ decision.base, NULL,
 			                      "it is stuck, and needs new links" };
 	log_decision(stream, &decision);
-	if (plan_just_begun(plan, will_be_moved(stream, &decision, bindings),
-	                    &session->awaited_since_usec, MOVE_MSEC))
+	if (quirk_must_not_pause(stream)) {
+		if (link_ahead(plan, stream, &decision))
+			cut_links(plan, stream, &decision, bindings);
+	} else if (plan_just_begun(plan, will_be_moved(stream, &decision, bindings),
+	                           &session->awaited_since_usec, MOVE_MSEC)) {
 		await_move(plan, stream, &decision, bindings);
-	else if (cut_links(plan, stream, &decision, bindings) && session->detached &&
-	         decision.target)
+	} else if (cut_links(plan, stream, &decision, bindings) && session->detached &&
+	           decision.target) {
 		make_links(plan, stream, &decision);
+	}
 	quirk_reset_failed(plan, stream);
 
 	uint64_t record = session->detached ? session->sink : 0;
@@ -294,9 +356,12 @@ void plan_streams(struct plan *plan, struct graph *graph, const struct bindings 
 	graph_for_each_touched(stream, next, graph) {
 		size_t work = plan->count + plan->timers;
 
-		if (is_managed(stream))
+		if (!is_managed(stream))
+			quirk_suspend_stalled(plan, stream);
+		else if (!parking_is_pending(plan, stream))
 			plan_stream(plan, stream, bindings);
 		if (is_managed(stream) && stream->role == NODE_PLAYBACK) {
+			plan_choice(plan, stream);
 			quirk_follow_default(plan, stream);
 			quirk_retry_unlinked(plan, stream);
 		}

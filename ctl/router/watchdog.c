@@ -5,22 +5,119 @@
  */
 #include "ctl/router/watchdog.h"
 
-#include <signal.h>
+#include <spa/utils/string.h>
 
 #include "base/log.h"
 #include "ctl/common/process.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
+#include "ctl/router/plan.h"
 
 /* Longer than any cycle: 16384 frames at 8 kHz. */
 #define FROZEN_USEC (2200 * USEC_PER_MSEC)
+#define USUAL_RATE 48000
+#define USUAL_QUANTUM_LIMIT 8192
+
+/* How long the node's process has used no CPU time. */
+static uint64_t idle_usec(struct node *node, uint64_t now_usec)
+{
+	uint64_t cpu_nsec = process_cpu_nsec(node_pid(node));
+
+	if (cpu_nsec == 0 || cpu_nsec != node->cpu_nsec || node->progress_usec == 0) {
+		node->cpu_nsec = cpu_nsec;
+		node->progress_usec = now_usec;
+	}
+	return now_usec - node->progress_usec;
+}
+
+static uint32_t setting(const struct graph *graph, const char *key, uint32_t otherwise)
+{
+	uint32_t value = 0;
+
+	spa_atou32(graph_metadata(graph, STORE_SETTINGS, key), &value, 10);
+	return value > 0 ? value : otherwise;
+}
+
+/* Two of the longest cycles that the server's settings allow. */
+static uint64_t stall_usec(const struct graph *graph)
+{
+	uint32_t limit = SPA_MAX(graph->quantum_limit, (uint32_t)USUAL_QUANTUM_LIMIT);
+	uint32_t rate =
+		setting(graph, "clock.force-rate", setting(graph, "clock.rate", USUAL_RATE));
+
+	return 2 * USEC_PER_SEC * limit / SPA_MIN(rate, (uint32_t)USUAL_RATE);
+}
+
+/* Other nodes may run in the server, whichever client has made them. */
+static bool plays_in_its_client(const struct node *node)
+{
+	return (node->role == NODE_PLAYBACK || node_is_jack(node)) && !node_get(node, KEY_DEVICE);
+}
 
 static bool is_negotiating(const struct link *link)
 {
 	return link->state == PW_LINK_STATE_NEGOTIATING || link->state == PW_LINK_STATE_ALLOCATING;
 }
 
-static bool has_work(const struct node *sink)
+/* Until the app answers, the server completes no other link either. */
+static bool is_being_linked(const struct node *app)
+{
+	const struct link *link;
+
+	node_for_each_link(link, app, SPA_DIRECTION_OUTPUT)
+		if (is_negotiating(link))
+			return true;
+	return false;
+}
+
+bool watchdog_awaits_app(const struct graph *graph)
+{
+	const struct node *node;
+
+	graph_for_each_node(node, graph)
+		if (plays_in_its_client(node) && (node->stalled || is_being_linked(node)))
+			return true;
+	return false;
+}
+
+void watchdog_find_stopped(struct graph *graph)
+{
+	struct node *node;
+
+	graph_for_each_node(node, graph) {
+		if (!plays_in_its_client(node) || node->state != PW_NODE_STATE_RUNNING ||
+		    !node_flag(node, PW_KEY_NODE_AUTOCONNECT) ||
+		    !process_is_stopped(node_pid(node)))
+			continue;
+		node->cpu_nsec = process_cpu_nsec(node_pid(node));
+		node->progress_usec = LONG_AGO_USEC;
+		node->stalled = true;
+		node_touch(node);
+	}
+}
+
+/* An app stays stalled until its program runs again. */
+static void check_app(struct watch *watch, struct node *app, uint64_t now_usec, uint64_t limit_usec)
+{
+	bool is_awaited = app->stalled || is_being_linked(app);
+
+	if (!is_awaited && app->state != PW_NODE_STATE_RUNNING) {
+		app->progress_usec = 0;
+		return;
+	}
+
+	bool stalled = idle_usec(app, now_usec) > limit_usec &&
+	               (is_awaited || graph_trace_first(app).velour);
+
+	watch->goes_on |= is_awaited || stalled;
+	if (stalled == app->stalled)
+		return;
+	app->stalled = stalled;
+	watch->has_news = true;
+	node_touch(app);
+}
+
+static bool is_asked_to_play(const struct node *sink)
 {
 	const struct link *link;
 
@@ -33,34 +130,56 @@ static bool has_work(const struct node *sink)
 	return false;
 }
 
-static void check(struct node *sink, uint64_t now_usec)
+/* A device that starts for an excluded app waits for the instance's output too. */
+static bool has_work(const struct node *sink)
 {
-	pid_t pid = node_pid(sink);
-	uint64_t cpu_nsec = process_cpu_nsec(pid);
+	const struct node *output = filter_member(sink, NODE_PLAYBACK);
+	const struct node *device = output ? stream_sink(output) : NULL;
+
+	return is_asked_to_play(sink) || (device && is_asked_to_play(device));
+}
+
+/*
+ * One that is not running may only be waiting for an app. So it is first sent a command that means
+ * nothing to it, and a healthy one wakes for that.
+ */
+static void check_instance(struct registry *registry, struct node *sink, uint64_t now_usec)
+{
+	uint64_t idle = idle_usec(sink, now_usec);
 	struct fault fault;
 
-	if (cpu_nsec == 0 || cpu_nsec != sink->cpu_nsec || sink->progress_usec == 0) {
-		sink->cpu_nsec = cpu_nsec;
-		sink->progress_usec = now_usec;
-	} else if (now_usec - sink->progress_usec > FROZEN_USEC) {
+	if (sink->state == PW_NODE_STATE_RUNNING) {
+		sink->pinged_usec = 0;
+	} else if (sink->pinged_usec == 0 && idle > FROZEN_USEC / 2) {
+		registry_command(registry, sink, SPA_NODE_COMMAND_ParamEnd);
+		sink->pinged_usec = now_usec;
+	}
+	if (idle > FROZEN_USEC &&
+	    (sink->pinged_usec == 0 || sink->progress_usec < sink->pinged_usec)) {
 		fault_set(&fault, 0, "%s has frozen, and is ended", sink->name);
 		log_fault(&fault);
-		process_kill(pid);
+		process_kill(node_pid(sink));
 	}
 }
 
-bool watchdog_check(struct graph *graph, uint64_t now_usec)
+struct watch watchdog_check(struct registry *registry, uint64_t now_usec)
 {
-	struct node *sink;
-	bool any = false;
+	uint64_t limit_usec = stall_usec(&registry->graph);
+	struct node *node;
+	struct watch watch = { 0 };
 
-	graph_for_each_sink(sink, graph) {
-		if (sink_is_instance(sink) && has_work(sink)) {
-			check(sink, now_usec);
-			any = true;
+	graph_for_each_sink(node, &registry->graph) {
+		if (sink_is_instance(node) && has_work(node)) {
+			check_instance(registry, node, now_usec);
+			watch.goes_on = true;
 		} else {
-			sink->progress_usec = 0;
+			node->progress_usec = node->pinged_usec = 0;
+			watch.goes_on |=
+				sink_is_velour(node) && node->state == PW_NODE_STATE_RUNNING;
 		}
 	}
-	return any;
+	graph_for_each_node(node, &registry->graph)
+		if (plays_in_its_client(node))
+			check_app(&watch, node, now_usec, limit_usec);
+	return watch;
 }

@@ -4,15 +4,10 @@
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
 
-static bool is_jack_client(const struct node *node)
-{
-	return same(node_get(node, PW_KEY_CLIENT_API), "jack");
-}
-
 /* The output of a filter has a group. A JACK client counts once it is linked to something. */
 static bool is_app(const struct node *node)
 {
-	if (is_jack_client(node))
+	if (node_is_jack(node))
 		return !spa_list_is_empty(&node->links[SPA_DIRECTION_OUTPUT]);
 	return node->role == NODE_PLAYBACK && node->described && !node->group;
 }
@@ -32,6 +27,20 @@ static bool is_fed_by_app(const struct node *node, const struct app_rules *rules
 	return false;
 }
 
+static bool is_fed_by_call(const struct node *node)
+{
+	const struct link *link;
+
+	node_for_each_link(link, node, SPA_DIRECTION_INPUT) {
+		const struct node *source = link->node[SPA_DIRECTION_OUTPUT];
+
+		if (source->state == PW_NODE_STATE_RUNNING && is_app(source) &&
+		    stream_is_call(source))
+			return true;
+	}
+	return false;
+}
+
 struct tally {
 	struct view *view;
 	const struct app_rules *rules;
@@ -46,6 +55,8 @@ static void find_playing(void *data, const struct trace *trace)
 	if (device && device->flow >= FLOW_AROUND && trace->velour &&
 	    is_fed_by_app(tally->from, NULL))
 		device->flow = FLOW_PLAYING;
+	if (device && trace->velour && is_fed_by_call(tally->from))
+		device->in_call = true;
 }
 
 static void find_around(void *data, const struct trace *trace)
@@ -88,6 +99,10 @@ void flow_complete(struct view *view, const struct graph *graph, const struct ap
 	trace_inputs(graph, tally, find_around);
 	for (struct device_view *device = view->devices; device < view->devices + view->count;
 	     device++) {
+		if (device->flow == FLOW_AROUND && graph_screen_share(graph)) {
+			fault_set(&device->problem, 0, "Velour steps aside while " SHARE_REASON);
+			device->flow = FLOW_ASIDE;
+		}
 		if (!program || !device->is_default || device->flow < FLOW_AROUND)
 			continue;
 		fault_set(
@@ -118,7 +133,9 @@ static void explain(struct app *app, const struct node *node, const struct trace
 		app->reason = text->text;
 	} else if (!trace->device) {
 		app->reason = "it is linked to no device";
-	} else if (!node_flag(node, PW_KEY_NODE_AUTOCONNECT) || is_jack_client(node)) {
+	} else if (graph_screen_share(node->object.graph)) {
+		app->reason = SHARE_REASON;
+	} else if (!node_flag(node, PW_KEY_NODE_AUTOCONNECT) || node_is_jack(node)) {
 		app->reason = "it was linked to its device by hand";
 	} else {
 		app->reason = "its device has no Velour";

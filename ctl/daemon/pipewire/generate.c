@@ -14,6 +14,7 @@
 #include "ctl/common/paths.h"
 #include "ctl/common/timer.h"
 #include "ctl/common/util.h"
+#include "ctl/daemon/pipewire/card.h"
 #include "ctl/daemon/pipewire/spec.h"
 #include "ctl/lint/config.h"
 #include "ladspa/labels.h"
@@ -178,6 +179,7 @@ static void put_stream(const struct writer *writer, const struct tree *args, con
 	put_member(writer, "filter.smart.name", name);
 	put_member(writer, "node.description", path_of("Velour (%s)", spec->description).text);
 	put_member(writer, KEY_DEVICE, spec->device);
+	put_member(writer, KEY_ROUTE, spec->route);
 	fprintf(writer->stream, KEY_SPEC " = \"%" PRIu64 "\"\n%s%s}\n", spec->fingerprint, props,
 	        shared_props);
 }
@@ -199,6 +201,14 @@ static void put_layout(const struct writer *writer)
 	}
 	fprintf(writer->stream, "audio.channels = %u\naudio.position = [%s ]\n", layout->count,
 	        names);
+}
+
+static struct path card_props(const struct spec *spec)
+{
+	if (spec->card == 0)
+		return (struct path){ 0 };
+	return path_of("device.id = %u\n" KEY_CARD_DEVICE " = %d\n", spec->card,
+	               own_port_number(spec->device));
 }
 
 /* WirePlumber remembers nodes by name, so no two instances have the same one. */
@@ -225,7 +235,8 @@ static void put_module(const struct writer *writer, const struct tree *module)
 	} else {
 		put_graph(writer, tree_find(args, "filter.graph"));
 	}
-	put_stream(writer, args, "capture.props", name.text, spec->media_class, sink_props);
+	put_stream(writer, args, "capture.props", name.text, spec->media_class,
+	           path_of("%s%s", sink_props, card_props(spec).text).text);
 	put_stream(writer, args, "playback.props", path_of("%s.output", name.text).text,
 	           output_class, output_props);
 	fputs("}\n}\n", writer->stream);

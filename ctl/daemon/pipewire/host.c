@@ -71,7 +71,7 @@ static struct node *velour_of(const struct pipewire *self, const char *device)
 
 static void host_connect(struct host *host)
 {
-	registry_connect(&from_host(host)->registry, "velourd");
+	registry_connect(&from_host(host)->registry, SERVICE_NAME);
 }
 
 static enum host_status host_status(const struct host *host)
@@ -110,6 +110,9 @@ static void describe_velour(const struct pipewire *self, const struct node *devi
 	} else if (!sink && self->up && find_foreign(&self->registry.graph)) {
 		fault_set(&view->problem, 0,
 		          "the Velour from your own config plays to another device");
+		view->flow = FLOW_ASIDE;
+	} else if (!sink && self->up && sink_is_vacant(device)) {
+		fault_set(&view->problem, 0, "nothing is plugged into this output");
 		view->flow = FLOW_ASIDE;
 	}
 	if (!sink || !sink->controls || self->bypassed)
@@ -250,6 +253,7 @@ static void host_reconcile(struct host *host, const struct desired *desired,
 	if (self->up)
 		return;
 	router_dismiss(&self->router);
+	own_card_remove(&self->instances.card);
 	if (foreign)
 		bypass_foreign(self, foreign);
 }
@@ -334,6 +338,7 @@ static void on_lost(void *data)
 	struct pipewire *self = data;
 
 	graph_kill_instances(&self->registry.graph);
+	own_card_remove(&self->instances.card);
 	instances_clear(&self->instances);
 }
 

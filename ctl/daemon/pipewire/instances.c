@@ -19,6 +19,8 @@
 #define MAX_FAILURES 5
 /* WirePlumber waits 2 s for a Bluetooth device that changes its profile. */
 #define ABSENCE_MSEC 3000
+/* How long an empty socket keeps an instance that nothing plays to. */
+#define UNUSED_MSEC 1000
 /* How long streams are given to leave an instance that has been replaced. */
 #define RETIRE_MSEC 2500
 
@@ -137,7 +139,7 @@ static struct node *starting_sink(const struct graph *graph, const struct instan
 
 static bool is_at_full_volume(const struct node *node)
 {
-	return node->volume_known && !node->volume_changed && !node->muted;
+	return node->volume_known && !node->volume_changed && !node->channels.muted;
 }
 
 /* The values may have changed since its config was written. */
@@ -172,6 +174,13 @@ static void watch_start(struct instances *instances, struct instance *instance,
 	}
 }
 
+/* A card goes with its velourd. That is no reason to interrupt the sound. */
+static bool has_lost_card(const struct node *sink, const struct spec *spec)
+{
+	return pw_properties_get_uint32(sink->object.props, PW_KEY_DEVICE_ID, 0) != spec->card &&
+	       !sink_is_fed(sink);
+}
+
 /* Returns whether the device has the instance that the spec asks for, or never will. */
 static bool run_spec(struct instances *instances, struct instance *instance,
                      const struct spec *spec, const struct sound *sound)
@@ -193,7 +202,8 @@ static bool run_spec(struct instances *instances, struct instance *instance,
 	if (instance->starting.pid)
 		watch_start(instances, instance, sound);
 	sink = instances_sink(instances, instance->device);
-	if (sink && spec_of(sink) == spec->fingerprint)
+	if (sink && spec_of(sink) == spec->fingerprint && !instance->starting.pid &&
+	    !has_lost_card(sink, spec))
 		return true;
 
 	uint64_t pause_msec = instance->failures > 1 ? instance->failures * RETRY_STEP_MSEC : 0;
@@ -235,11 +245,14 @@ static void reconcile_device(struct instances *instances, struct node *device,
                              const struct desired *desired, struct progress *progress)
 {
 	struct instance *instance = instance_for(instances, device->name);
+	const struct route *route = sink_route(device);
 	struct spec spec = {
 		.config = desired->config,
 		.device = device->name,
+		.route = route ? route->name : "",
 		.description = or_else(node_get(device, PW_KEY_NODE_DESCRIPTION), device->name),
 		.quantum_limit = device->object.graph->quantum_limit,
+		.card = own_card_id(&instances->card),
 		.media_class = spec_media_class(device->object.graph),
 	};
 	struct fault reason;
@@ -281,7 +294,7 @@ int instances_admit(const struct instances *instances, const struct config *conf
 	int res = 0;
 
 	graph_for_each_sink(device, &instances->registry->graph) {
-		struct spec spec = { .config = config };
+		struct spec spec = { .config = config, .route = "" };
 
 		node_channel_map(device_entry(device), SPA_DIRECTION_INPUT, &spec.layout);
 		if (!sink_is_device(device) || spec.layout.count == 0 ||
@@ -306,8 +319,27 @@ static void remove_instance(struct instance **at)
 	free(instance);
 }
 
-static bool is_served(const struct desired *desired, const struct node *sink)
+/* An app on its way from the device to the instance feeds neither for a moment. */
+static bool is_played_to(struct instances *instances, const struct node *device)
 {
+	const struct node *sink = instances_sink(instances, device->name);
+	const struct instance *instance = instances_find(instances, device->name);
+
+	if (sink_is_fed(device) || (sink && sink_is_fed(sink))) {
+		instance_for(instances, device->name)->unused_since_usec = 0;
+		return true;
+	}
+	if (instance && instance->unused_since_usec == 0)
+		instance_for(instances, device->name)->unused_since_usec = timer_now_usec();
+	return instance && within(instances, instance->unused_since_usec, UNUSED_MSEC);
+}
+
+/* An empty socket gets an instance only while an app insists on playing to it. */
+static bool is_served(struct instances *instances, const struct desired *desired,
+                      const struct node *sink)
+{
+	if (sink_is_vacant(sink) && !is_played_to(instances, sink))
+		return false;
 	return sink_is_device(sink) || (sink->described && !sink_is_velour(sink) &&
 	                                target_names(config_target(desired->config), sink));
 }
@@ -319,7 +351,7 @@ static void forget_absent(struct instances *instances, const struct desired *des
 		const struct node *device =
 			graph_sink_named(&instances->registry->graph, instance->device);
 
-		if (device && is_served(desired, device)) {
+		if (device && is_served(instances, desired, device)) {
 			at = &instance->next;
 			continue;
 		}
@@ -338,8 +370,10 @@ void instances_reconcile(struct instances *instances, const struct desired *desi
 {
 	struct node *sink;
 
+	own_card_update(&instances->card, instances->registry);
+	progress->settled &= !own_card_is_pending(&instances->card);
 	graph_for_each_sink(sink, &instances->registry->graph)
-		if (is_served(desired, sink))
+		if (!own_card_is_pending(&instances->card) && is_served(instances, desired, sink))
 			reconcile_device(instances, sink, desired, progress);
 	forget_absent(instances, desired);
 	for (const struct instance *instance = instances->first; instance;
@@ -393,5 +427,6 @@ int instances_init(struct instances *instances, struct registry *registry,
 void instances_free(struct instances *instances)
 {
 	instances_clear(instances);
+	own_card_remove(&instances->card);
 	timer_free(&instances->timer);
 }

@@ -8,6 +8,7 @@
 
 #include "ctl/common/timer.h"
 #include "ctl/daemon/host.h"
+#include "ctl/daemon/pipewire/card.h"
 #include "ctl/graph/assignments.h"
 #include "ctl/graph/registry.h"
 
@@ -17,7 +18,7 @@ struct instance {
 	uint64_t sink; /* the serial of the one that is assigned, or 0 */
 	uint64_t spec;
 	struct child starting;
-	uint64_t started_usec, retry_usec, absent_since_usec;
+	uint64_t started_usec, retry_usec, absent_since_usec, unused_since_usec;
 	unsigned failures;    /* of this spec, in a row */
 	bool aside;           /* the device is to have none */
 	bool awaits_pcm;      /* it can have none until it leaves passthrough */
@@ -27,6 +28,7 @@ struct instance {
 struct instances {
 	struct registry *registry;
 	struct instance *first;
+	struct own_card card;
 	struct timer timer;
 	uint64_t wake_usec;
 };

@@ -93,11 +93,11 @@ static void keep_running(struct router *router)
 	if (router->starting.pid || timer_running(&router->pause))
 		return;
 
-	struct path program = router_path();
+	struct path program = router_path(), service = program_path(SERVICE_NAME);
+	char *argv[] = { program.text, service.text, NULL };
 
 	router->failure.text[0] = '\0';
-	if (child_start(&router->starting, (char *[]){ program.text, NULL }, -1, &router->failure) <
-	    0)
+	if (child_start(&router->starting, argv, -1, &router->failure) < 0)
 		log_debug("%s", router->failure.text);
 }
 

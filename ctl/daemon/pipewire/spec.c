@@ -153,7 +153,7 @@ const char *spec_media_class(const struct graph *graph)
 
 	graph_for_each_grouped(node, graph)
 		if (spa_strstartswith(node->group, "combine-") &&
-		    strverscmp(graph->version, "0.3.71") < 0)
+		    graph_server_is_before(graph, "0.3.71"))
 			return "Audio/Duplex";
 	return "Audio/Sink";
 }
@@ -174,6 +174,7 @@ int spec_complete(struct spec *spec, struct fault *fault)
 	uint64_t hash = hash_installation(HASH_START);
 
 	hash = hash_bytes(hash, &spec->config->stamp, sizeof(spec->config->stamp));
+	hash = hash_bytes(hash, spec->route, strlen(spec->route));
 	spec->fingerprint = hash_bytes(hash, spec->layout.name,
 	                               spec->layout.count * sizeof(spec->layout.name[0]));
 	return choose_graph(spec, fault);

@@ -16,8 +16,10 @@ enum spec_graph {
 struct spec {
 	const struct config *config;
 	const char *device, *description;
+	const char *route; /* the device's, or empty */
 	struct channel_map layout;
 	uint32_t quantum_limit;  /* the server's, or 0 */
+	uint32_t card;           /* the id of our own, or 0 */
 	const char *media_class; /* of its sink */
 	enum spec_graph graph;
 	uint64_t fingerprint; /* the instance's KEY_SPEC */

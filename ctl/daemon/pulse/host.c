@@ -118,6 +118,10 @@ static void host_read_view(struct host *host, struct view *view)
 	device->engine = ENGINE_LADSPA_SINK;
 	device->rate = place.sink->rate;
 	device->flow = find_flow(self, &place);
+	for (const struct pulse_stream *stream = self->registry.streams; stream;
+	     stream = stream->next)
+		device->in_call |=
+			stream->is_call && !stream->corked && stream->sink == place.sink->index;
 }
 
 static void host_reconcile(struct host *host, const struct desired *desired,

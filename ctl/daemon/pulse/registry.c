@@ -132,6 +132,7 @@ static void on_stream(UNUSED pa_context *pulse, const pa_sink_input_info *info, 
 		.module = info->owner_module,
 		.sink = info->sink,
 		.is_app = info->client != PA_INVALID_INDEX,
+		.is_call = same(pa_proplist_gets(info->proplist, PA_PROP_MEDIA_ROLE), "phone"),
 		.corked = info->corked,
 		.mute = info->mute,
 	};

@@ -23,7 +23,7 @@ struct pulse_stream {
 	struct pulse_stream *next;
 	uint32_t index, module, sink;
 	char name[NAME_BYTES];
-	bool is_app, corked, mute;
+	bool is_app, is_call, corked, mute;
 };
 
 struct pulse_registry {

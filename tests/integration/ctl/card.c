@@ -2,7 +2,10 @@
 /*
  * The control side of a sound card, for tests: one output with two routes, each with a volume.
  * Usage: test-card [SINK]. As a card's mixer would, it applies the route's volume to that node.
+ * After SIGUSR1 it says that nothing is plugged in, and after the next that something is.
  */
+#include <signal.h>
+
 #include <pipewire/pipewire.h>
 #include <spa/monitor/device.h>
 #include <spa/monitor/utils.h>
@@ -27,8 +30,11 @@ static struct route {
 
 static int selected;
 static struct spa_hook_list listeners;
-static struct spa_param_info route_param = { .id = SPA_PARAM_Route,
-	                                     .flags = SPA_PARAM_INFO_READWRITE };
+static struct spa_param_info params[] = {
+	{ .id = SPA_PARAM_Route, .flags = SPA_PARAM_INFO_READWRITE },
+	{ .id = SPA_PARAM_EnumRoute },
+};
+static uint32_t availability = SPA_PARAM_AVAILABILITY_yes;
 static const char *sink_name;
 static struct pw_node *sink;
 
@@ -71,12 +77,20 @@ static void announce(void)
 	struct spa_device_info info = {
 		.version = SPA_VERSION_DEVICE_INFO,
 		.change_mask = SPA_DEVICE_CHANGE_MASK_PARAMS,
-		.params = &route_param,
-		.n_params = 1,
+		.params = params,
+		.n_params = SPA_N_ELEMENTS(params),
 	};
 
-	route_param.flags ^= SPA_PARAM_INFO_SERIAL;
+	params[0].flags ^= SPA_PARAM_INFO_SERIAL;
 	spa_device_emit_info(&listeners, &info);
+}
+
+static void toggle_plug(UNUSED void *data, UNUSED int number)
+{
+	availability = availability == SPA_PARAM_AVAILABILITY_no ? SPA_PARAM_AVAILABILITY_yes
+	                                                         : SPA_PARAM_AVAILABILITY_no;
+	params[1].flags = (params[1].flags | SPA_PARAM_INFO_READ) ^ SPA_PARAM_INFO_SERIAL;
+	announce();
 }
 
 static int add_listener(UNUSED void *object, struct spa_hook *listener,
@@ -100,20 +114,23 @@ static int enum_params(UNUSED void *object, int seq, uint32_t id, uint32_t start
 	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, sizeof(buffer));
 	const struct route *route = &routes[selected];
 	struct spa_result_device_params result = { .id = id, .next = 1 };
+	int32_t device = 0;
 
-	if (id != SPA_PARAM_Route || start > 0)
+	if ((id != SPA_PARAM_Route && id != SPA_PARAM_EnumRoute) || start > 0)
 		return 0;
 
 	struct spa_pod *props = build_props(&builder, SPA_PARAM_Route);
 
 	/* clang-format off */
 	result.param = spa_pod_builder_add_object(&builder,
-		SPA_TYPE_OBJECT_ParamRoute, SPA_PARAM_Route,
+		SPA_TYPE_OBJECT_ParamRoute, id,
 		SPA_PARAM_ROUTE_index, SPA_POD_Int(selected),
 		SPA_PARAM_ROUTE_direction, SPA_POD_Id(SPA_DIRECTION_OUTPUT),
 		SPA_PARAM_ROUTE_device, SPA_POD_Int(0),
 		SPA_PARAM_ROUTE_name, SPA_POD_String(route->name),
 		SPA_PARAM_ROUTE_description, SPA_POD_String(route->description),
+		SPA_PARAM_ROUTE_available, SPA_POD_Id(availability),
+		SPA_PARAM_ROUTE_devices, SPA_POD_Array(sizeof(device), SPA_TYPE_Int, 1, &device),
 		SPA_PARAM_ROUTE_props, SPA_POD_Pod(props));
 	/* clang-format on */
 	spa_device_emit_result(&listeners, seq, 0, SPA_RESULT_TYPE_DEVICE_PARAMS, &result);
@@ -162,6 +179,9 @@ int main(int argc, char *argv[])
 	spa_hook_list_init(&listeners);
 
 	struct pw_main_loop *loop = pw_main_loop_new(NULL);
+
+	pw_loop_add_signal(pw_main_loop_get_loop(loop), SIGUSR1, toggle_plug, NULL);
+
 	struct pw_context *context = pw_context_new(pw_main_loop_get_loop(loop), NULL, 0);
 	struct pw_core *core = pw_context_connect(context, NULL, 0);
 

@@ -92,16 +92,15 @@ def start_call(pipewire):
     return play(pipewire, tone(2000), "Meeting", props={"media.role": "Communication"})
 
 
-def test_calls_and_excluded_apps_go_around(pipewire, velour):
+def test_only_excluded_apps_go_around(pipewire, velour):
     recorder = Recorder(pipewire)
     play(pipewire, tone(500), "Player")
     start_call(pipewire)
     await_level(recorder, WET, 500)
-    await_level(recorder, DRY, 2000)
+    await_level(recorder, WET, 2000)
     velour("doctor")
 
     velour("app", "exclude", "player")
-    velour("app", "include", "Meeting")
     velour("app", "exclude", "Absent")
     await_level(recorder, DRY, 500)
     await_level(recorder, WET, 2000)
@@ -136,6 +135,7 @@ def stop(pipewire, app, name):
 def test_no_saved_output_is_made(pipewire, ctl):
     pipewire.add_sink("phones")
     ctl("up")
+    ctl("app", "exclude", "Meeting")
     call = start_call(pipewire)
     pipewire.wait_for_link("Meeting", "speakers")
     ctl("down")
@@ -161,9 +161,11 @@ def test_no_saved_output_is_lost(pipewire, ctl, unplugged, call_first):
 
     if not call_first:
         ctl("up")
+        ctl("app", "exclude", "Meeting")
     call = start_call(pipewire)
     pipewire.wait_for_link("Meeting", "speakers" if unplugged else "headset")
     ctl("up")
+    ctl("app", "exclude", "Meeting")
     pipewire.wait_for_link("Meeting", "speakers" if unplugged else "headset")
     ctl("down")
     stop(pipewire, call, "Meeting")

@@ -29,12 +29,13 @@ def test_a_recorder_of_the_monitor_gets_all_that_is_heard(pipewire, velour, spea
             probe.expect(level)
             probe.expect(DRY, hz=CALL_HZ)
 
-    play(pipewire, tone(CALL_HZ), name="call", props={"media.role": "Communication"})
+    play(pipewire, tone(CALL_HZ), name="call")
     early = start_recorder()
     expect(DRY, speakers, early)
 
     with early.guard(DRY), early.guard(DRY, hz=CALL_HZ):
         velour("up")
+        velour("app", "exclude", "call")
         late = start_recorder()
         expect(WET, speakers, early, late)
         velour("reload")

@@ -243,20 +243,17 @@ def test_picking_velours_own_sink_keeps_the_sound_and_the_keys(pipewire, velour,
     assert pipewire.default_sink(configured=True) == half_volume.name
 
 
-def test_an_unannounced_pick_of_velours_sink_costs_one_key_press(pipewire, velour, half_volume):
-    if pipewire.version >= (1, 0):
-        pytest.skip("an instance's volume is locked, so nothing shows the key press")
+def test_an_unannounced_pick_of_velours_sink_costs_no_key_press(pipewire, velour, half_volume):
     velour("up")
     half_volume.expect(WET + volume_db(0.5))
     sink, = (sink for sink in velour.sinks() if sink.get("velour.device") == half_volume.name)
     pipewire.stop_metadata_events()
-    with half_volume.guard(DRY + volume_db(0.5)):
+    with half_volume.guard(WET + volume_db(0.5)):
         pipewire.pick_sink(sink["node.name"])
-        wait_for(lambda: pipewire.default_sink() == sink["node.name"], "the pick")
+        wait_for(lambda: pipewire.default_sink(configured=True) == sink["node.name"], "the pick")
         press_volume(pipewire, "20%")
-        wait_for(lambda: pipewire.default_sink() == half_volume.name, "the device to be picked")
-    press_volume(pipewire, "20%")
-    half_volume.expect(WET + volume_db(0.2))
+        half_volume.expect(WET + volume_db(0.2))
+    assert pipewire.default_sink() == half_volume.name
 
 
 def test_the_native_engine_plays_at_a_quantum_over_8192():

@@ -7,13 +7,15 @@ import time
 import pytest
 
 from ctl.driver import has_ended
-from harness import play, wait_for
+from harness import BUILD, Recording, play, wait_for
+from harness.signals import RATE
 from probe import DRY, SILENT, WET, Probe, tone, volume_db
 from user import choose, move, press_mute, press_volume
 
 HALF = volume_db(0.5)
 OTHER_HZ = 3000
 REPLACED_SECONDS = 5
+PREAMP = "Preamp: -12 dB\nFilter: ON PK Fc 40 Hz Gain 12 dB Q 2\n"
 MISHAPS = pytest.mark.parametrize("how", ["dead", "stalled"])
 # Each of the two processes stands in for the other. With both dead, hand links stay as they are.
 SINGLE_FAULTS = ["dead", "stalled", "router-dead", "router-stalled"]
@@ -91,9 +93,10 @@ def test_a_filter_that_dies_without_the_service_keeps_volume_and_mute(pipewire, 
     with half_volume.guard(SILENT):
         velour.kill_filters()
         half_volume.recording.take(0.3)
-    with half_volume.guard(max(DRY, wet) + volume_db(0.2)):
+    # Where the dry sound would be louder, the router brings the service back instead.
+    with half_volume.guard(wet + volume_db(0.2)):
         press_mute(pipewire, False)
-        half_volume.expect(DRY + volume_db(0.2))
+        half_volume.expect(min(DRY, wet) + volume_db(0.2))
 
 
 @ONE_PROCESS
@@ -128,9 +131,10 @@ def test_a_new_app_is_heard_once_without_the_service(pipewire, velour, wet, spea
 @ONE_PROCESS
 def test_picks_and_unplugs_work_without_the_service(pipewire, velour, wet, speakers, phones, music,
                                                     how):
-    play(pipewire, tone(OTHER_HZ), name="call", props={"media.role": "Communication"})
+    play(pipewire, tone(OTHER_HZ), name="call")
     speakers.expect(DRY, hz=OTHER_HZ)
     velour("up")
+    velour("app", "exclude", "call")
     speakers.expect(wet)
     speakers.expect(DRY, hz=OTHER_HZ)
     velour.disable_service(how)
@@ -177,6 +181,48 @@ def test_a_killed_filter_is_never_louder_than_the_volume(velour, wet, half_volum
         velour.kill_filters()
         half_volume.listen()
         half_volume.expect(wet + HALF)
+
+
+@MISHAPS
+def test_corrected_headphones_are_never_loud_without_the_service(pipewire, velour, phones, music,
+                                                                 how):
+    velour("up")
+    velour("eq", "import", pipewire.write("eq.txt", PREAMP), "phones")
+    pipewire.remove_sink("phones")
+    wait_for(lambda: len(velour.sinks()) == 1, "their instance to go")
+    velour.disable_service(how)
+    pipewire.add_sink("phones", priority=2000)
+    phones = Probe(Recording(pipewire, 2, RATE, pipewire.output_file("phones")), "phones")
+    with phones.guard(WET - 12):
+        pipewire.pick_sink("phones")
+        wait_for(phones.recording.frames, "the headphones to start")
+        phones.expect(WET - 12)
+
+
+@pytest.mark.parametrize("how", ["alive", "dead", "stalled"])
+def test_a_corrected_socket_is_never_loud(pipewire, velour, how):
+    def select(route):
+        pipewire.run("pw-cli", "set-param", card["id"], "Route", f"{{ index = {route} }}")
+
+    pipewire.spawn(BUILD / "ctl/test-card")
+    card = wait_for(lambda: pipewire.graph().all("Device"), "the card")[0]
+    pipewire.add_sink("analog", priority=2000,
+                      props={"device.id": card["id"], "card.profile.device": 0})
+    probe = Probe.on(pipewire, "analog")
+    select(1)
+    velour("up")
+    velour.await_status(device="analog:headphones")
+    velour("eq", "import", pipewire.write("eq.txt", PREAMP))
+    select(0)
+    play(pipewire, tone())
+    probe.expect(WET)
+    if how != "alive":
+        velour.disable_service(how)
+    select(1)
+    # What was already on its way to the card comes out first.
+    probe.recording.take(3 * pipewire.quantum / RATE)
+    with probe.guard(WET - 12):
+        probe.expect(WET - 12)
 
 
 def choices(server):

@@ -37,10 +37,13 @@ TEST(every_control_at_its_maximum_stays_under_the_ceiling)
 	struct rig *rig = rig_new(RATE, "enabled=1");
 
 	for (int id = 0; id < VELOUR_N_PARAMS; id++)
-		if (!row_repeats(id) && id != VELOUR_SUPPRESS_PHASE)
+		if (!row_repeats(id) && id != VELOUR_SUPPRESS_PHASE && id != VELOUR_CALL_ACTIVE)
 			rig_set_value(rig, id, velour_params[id].max);
 	assert_between(to_db(true_peak(rig_play(rig, busy_signal(RATE, 0.5)))), -1, 0.1);
 	rig_set(rig, "suppress.delta=0");
+	assert_at_most(to_db(true_peak(rig_play(rig, busy_signal(RATE, 0.5)))), 0.1);
+	/* By now the leveller has turned the sound down so far that the limiter may be idle. */
+	rig_set(rig, "level.enabled=0");
 	assert_between(to_db(true_peak(rig_play(rig, busy_signal(RATE, 0.5)))), -1, 0.1);
 	rig_set(rig, "suppress.phase=1");
 	assert_at_most(to_db(true_peak(rig_play(rig, busy_signal(RATE, 0.5)))), 0.1);

@@ -66,11 +66,11 @@ static void an_app_goes_through_velour_and_back_at_down(void **state)
 	assert_string_equal(links_from(app), AROUND);
 }
 
-static void calls_and_exclusive_streams_are_left_alone(void **state)
+static void a_call_goes_through_and_an_exclusive_stream_around(void **state)
 {
 	(void)state;
 	add_instance(&desktop, speakers, STEREO);
-	assert_string_equal(links_from(play(speakers, "media.role=Communication")), AROUND);
+	assert_string_equal(links_from(play(speakers, "media.role=Communication")), THROUGH);
 	assert_string_equal(links_from(play(speakers, "node.exclusive=true")), AROUND);
 }
 
@@ -98,14 +98,14 @@ static void an_app_that_fails_with_hand_links_is_reset_and_linked_anew(void **st
 	(void)state;
 	add_instance(&desktop, speakers, STEREO);
 
-	struct node *app = play(speakers, ""), *call = play(speakers, "media.role=Communication");
+	struct node *app = play(speakers, ""), *direct = play(speakers, "node.exclusive=true");
 
 	node_set_state(app, PW_NODE_STATE_ERROR);
-	node_set_state(call, PW_NODE_STATE_ERROR);
+	node_set_state(direct, PW_NODE_STATE_ERROR);
 	assert_int_equal(route(&desktop), 2 + 1 + 2);
 	assert_int_equal(app->state, PW_NODE_STATE_SUSPENDED);
 	assert_string_equal(links_from(app), THROUGH);
-	assert_int_equal(call->state, PW_NODE_STATE_ERROR);
+	assert_int_equal(direct->state, PW_NODE_STATE_ERROR);
 }
 
 static void an_app_that_stays_suspended_after_a_move_is_linked_anew(void **state)
@@ -130,6 +130,7 @@ static void no_link_is_cut_while_the_session_may_be_moving_an_app_off_a_lost_dev
 
 	struct node *app = play(speakers, "");
 
+	add_sink(&desktop, "mono", "MONO", "");
 	graph_remove(&desktop.graph, speakers->object.id);
 	route(&desktop);
 	wait_msec(&desktop, 190);
@@ -148,7 +149,7 @@ static void an_app_reaches_its_device_when_the_instance_dies(void **state)
 	assert_string_equal(links_from(app), AROUND);
 }
 
-static void a_turned_down_app_waits_a_second_for_a_new_instance(void **state)
+static void a_turned_down_app_waits_ten_seconds_for_a_new_instance(void **state)
 {
 	(void)state;
 	struct node *sink = add_instance(&desktop, speakers, STEREO), *app = play(speakers, "");
@@ -156,7 +157,7 @@ static void a_turned_down_app_waits_a_second_for_a_new_instance(void **state)
 	desktop.assignments.attenuates = true;
 	graph_remove(&desktop.graph, sink->object.id);
 	route(&desktop);
-	wait_msec(&desktop, 900);
+	wait_msec(&desktop, 9900);
 	assert_string_equal(links_from(app), "");
 	wait_msec(&desktop, 100);
 	assert_string_equal(links_from(app), AROUND);
@@ -243,13 +244,14 @@ static void the_old_instance_stays_enabled_until_the_new_one_can_be(void **state
 	assert_string_equal(node_metadata(new, STORE_FILTERS, KEY_SMART_DISABLED), "false");
 }
 
-static void a_call_is_taken_around_a_smart_instance(void **state)
+static void an_excluded_app_is_taken_around_a_smart_instance(void **state)
 {
 	(void)state;
 	struct node *sink = add_instance(&desktop, speakers, STEREO);
 
 	route(&desktop);
-	assert_string_equal(links_from(play(sink, "media.role=Communication")), AROUND);
+	app_rules_set(&desktop.assignments.apps, "org.example.App", true);
+	assert_string_equal(links_from(play(sink, "application.id=org.example.App")), AROUND);
 }
 
 static void a_recorder_gets_the_devices_monitor(void **state)
@@ -299,8 +301,7 @@ static void a_settled_app_follows_each_change_that_bears_on_it(void **state)
 	app_rules_set(&desktop.assignments.apps, "app", true);
 	route(&desktop);
 	assert_string_equal(links_from(app), AROUND);
-	node_describe(other,
-	              &SPA_DICT_INIT(&SPA_DICT_ITEM_INIT(PW_KEY_MEDIA_ROLE, "Communication"), 1));
+	node_describe(other, &SPA_DICT_INIT(&SPA_DICT_ITEM_INIT(PW_KEY_NODE_EXCLUSIVE, "true"), 1));
 	route(&desktop);
 	assert_string_equal(links_from(other), AROUND);
 	app_rules_set(&desktop.assignments.apps, "app", false);
@@ -323,6 +324,30 @@ static void a_new_app_leaves_the_others_settled(void **state)
 	assert_true(spa_list_is_empty(&first->in_touched));
 }
 
+/* Left running, it would be heard dry as soon as the session manager had linked it. */
+static void a_turned_down_app_is_stopped_ahead_of_a_move(void **state)
+{
+	(void)state;
+	struct node *phones = add_sink(&desktop, "phones", STEREO, "");
+
+	desktop.assignments.attenuates = true;
+	add_instance(&desktop, speakers, STEREO);
+	add_instance(&desktop, phones, STEREO);
+
+	struct node *app = play(speakers, ""), *fixed = play(speakers, "target.object=speakers");
+
+	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	                   "{ \"name\": \"phones\" }");
+	route(&desktop);
+	assert_string_equal(links_from(app), "");
+	assert_string_equal(links_from(fixed), THROUGH);
+	wait_msec(&desktop, 600);
+	assert_string_equal(links_from(app), THROUGH);
+	graph_remove(&desktop.graph, speakers->object.id);
+	route(&desktop);
+	assert_string_equal(links_from(app), "");
+}
+
 #define PLAIN(test) cmocka_unit_test_setup_teardown(test, start_plain, finish)
 #define SMART(test) cmocka_unit_test_setup_teardown(test, start_smart, finish)
 
@@ -330,24 +355,25 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		PLAIN(an_app_goes_through_velour_and_back_at_down),
-		PLAIN(calls_and_exclusive_streams_are_left_alone),
+		PLAIN(a_call_goes_through_and_an_exclusive_stream_around),
 		PLAIN(no_app_is_sent_into_an_instance_that_does_not_fit),
 		PLAIN(hand_links_give_way_when_the_session_moves_the_app),
 		PLAIN(an_app_that_fails_with_hand_links_is_reset_and_linked_anew),
 		PLAIN(an_app_that_stays_suspended_after_a_move_is_linked_anew),
 		PLAIN(no_link_is_cut_while_the_session_may_be_moving_an_app_off_a_lost_device),
 		PLAIN(an_app_reaches_its_device_when_the_instance_dies),
-		PLAIN(a_turned_down_app_waits_a_second_for_a_new_instance),
+		PLAIN(a_turned_down_app_waits_ten_seconds_for_a_new_instance),
 		PLAIN(a_turned_down_app_waits_for_the_instance_after_passthrough),
 		PLAIN(an_equaliser_keeps_its_apps_and_plays_into_velour),
 		PLAIN(a_combined_output_reaches_the_device_once),
 		PLAIN(channels_with_other_names_go_by_their_order),
 		PLAIN(no_hand_link_doubles_the_link_that_follows_such_a_pick),
 		PLAIN(a_settled_app_follows_each_change_that_bears_on_it),
+		PLAIN(a_turned_down_app_is_stopped_ahead_of_a_move),
 		PLAIN(a_new_app_leaves_the_others_settled),
 		SMART(a_smart_instance_is_enabled_and_left_to_the_session),
 		SMART(the_old_instance_stays_enabled_until_the_new_one_can_be),
-		SMART(a_call_is_taken_around_a_smart_instance),
+		SMART(an_excluded_app_is_taken_around_a_smart_instance),
 		SMART(a_recorder_gets_the_devices_monitor),
 		SMART(a_pick_of_an_instance_becomes_a_pick_of_its_device),
 	};
