@@ -113,13 +113,13 @@ struct node {
 
 	bool takes_encoded; /* a sink that offers passthrough */
 	bool volume_known, volume_changed;
-	float volume; /* of its loudest channel, once that is known */
 	struct volume channels;
 	uint32_t rate;
 	struct controls *controls; /* NULL unless it is a Velour's sink */
 
 	/* velourd's memory of an instance */
 	uint64_t retired_usec; /* when it was replaced */
+	uint64_t vacated_usec; /* when its last stream left after that; 0 if it had none */
 	/* Its CPU time when a write went out that it has yet to answer. */
 	uint64_t written_cpu_nsec;
 
@@ -162,6 +162,7 @@ struct link {
 /* The output that a card has selected for one of its nodes: speakers, headphones. */
 struct route {
 	int32_t index, device;
+	struct volume volume; /* with no channels if it has none */
 	char name[NAME_BYTES], description[NAME_BYTES];
 };
 
@@ -236,6 +237,8 @@ const char *node_or_client_get(const struct node *node, const char *key);
 pid_t node_pid(const struct node *node);
 struct card *sink_card(const struct node *sink);
 const struct route *sink_route(const struct node *sink);
+/* What mixers show. A card may have applied its route's volume without telling the node. */
+const struct volume *sink_volume(const struct node *sink);
 /* Whether its card says that nothing is plugged into any of its sockets. */
 bool sink_is_unplugged(const struct node *sink);
 /* The client that keeps the defaults. */

@@ -97,6 +97,13 @@ const struct route *sink_route(const struct node *sink)
 	return NULL;
 }
 
+const struct volume *sink_volume(const struct node *sink)
+{
+	const struct route *route = sink_route(sink);
+
+	return route && route->volume.count > 0 ? &route->volume : &sink->channels;
+}
+
 void node_channel_map(const struct node *node, enum spa_direction side,
                       struct channel_map *positions)
 {

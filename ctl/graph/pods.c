@@ -28,28 +28,32 @@ static const struct spa_pod *find_value(const struct spa_pod *object, uint32_t k
 	return prop ? &prop->value : NULL;
 }
 
-void pod_read_volume(const struct spa_pod *props, struct node *node)
+/* Returns whether it has the channels' gains. */
+static bool read_channels(const struct spa_pod *props, struct volume *volume)
 {
-	const struct spa_pod *volumes = find_value(props, SPA_PROP_channelVolumes);
-	const struct spa_pod *overall = find_value(props, SPA_PROP_volume);
+	const struct spa_pod *gains = find_value(props, SPA_PROP_channelVolumes);
 	const struct spa_pod *mute = find_value(props, SPA_PROP_mute);
-	float gain = 1;
 
 	if (mute)
-		spa_pod_get_bool(mute, &node->channels.muted);
-	if (!volumes)
+		spa_pod_get_bool(mute, &volume->muted);
+	if (gains)
+		volume->count = spa_pod_copy_array(gains, SPA_TYPE_Float, volume->gain, MAX_PORTS);
+	return gains;
+}
+
+void pod_read_volume(const struct spa_pod *props, struct node *node)
+{
+	const struct spa_pod *overall = find_value(props, SPA_PROP_volume);
+	float gain = 1;
+
+	if (!read_channels(props, &node->channels))
 		return;
 	if (overall)
 		spa_pod_get_float(overall, &gain);
 	node->volume_known = true;
 	node->volume_changed = gain != 1;
-	node->volume = 0;
-	node->channels.count =
-		spa_pod_copy_array(volumes, SPA_TYPE_Float, node->channels.gain, MAX_PORTS);
-	for (uint32_t c = 0; c < node->channels.count; c++) {
+	for (uint32_t c = 0; c < node->channels.count; c++)
 		node->volume_changed |= node->channels.gain[c] != 1;
-		node->volume = fmaxf(node->volume, gain * node->channels.gain[c]);
-	}
 }
 
 static bool find_prefix(const struct spa_pod *props, char prefix[PREFIX_BYTES])
@@ -115,6 +119,7 @@ bool pod_read_route(const struct spa_pod *param, struct route *route)
 {
 	uint32_t direction = SPA_DIRECTION_INPUT;
 	const char *name = NULL, *description = NULL;
+	const struct spa_pod *props = find_value(param, SPA_PARAM_ROUTE_props);
 
 	*route = (struct route){ 0 };
 	/* clang-format off */
@@ -126,6 +131,8 @@ bool pod_read_route(const struct spa_pod *param, struct route *route)
 		SPA_PARAM_ROUTE_description, SPA_POD_OPT_String(&description)) < 0)
 		return false;
 	/* clang-format on */
+	if (props && spa_pod_is_object(props))
+		read_channels(props, &route->volume);
 	COPY_TEXT(route->name, name);
 	COPY_TEXT(route->description, or_else(description, name));
 	return direction == SPA_DIRECTION_OUTPUT;
@@ -164,6 +171,15 @@ struct volume volume_full(uint32_t channels)
 	for (uint32_t c = 0; c < volume.count; c++)
 		volume.gain[c] = 1;
 	return volume;
+}
+
+float volume_db(const struct volume *volume)
+{
+	float loudest = volume->count > 0 ? 0 : 1;
+
+	for (uint32_t c = 0; c < volume->count; c++)
+		loudest = fmaxf(loudest, volume->gain[c]);
+	return roundf(200 * log10f(loudest)) / 10;
 }
 
 bool volume_equal(const struct volume *a, const struct volume *b)

@@ -23,4 +23,6 @@ struct spa_pod *pod_route(struct spa_pod_builder *builder, const struct route *r
                           const struct spa_pod *props);
 
 struct volume volume_full(uint32_t channels);
+/* Of its loudest channel, to a tenth; 0 if it has none. */
+float volume_db(const struct volume *volume);
 bool volume_equal(const struct volume *a, const struct volume *b);

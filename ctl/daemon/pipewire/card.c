@@ -158,8 +158,8 @@ static void add_port(struct own_card *card, const struct node *sink)
 
 	port->number = own_port_number(name);
 	COPY_TEXT(port->device, name);
-	port->volume = device && device->channels.count > 0
-	                       ? device->channels
+	port->volume = device && sink_volume(device)->count > 0
+	                       ? *sink_volume(device)
 	                       : volume_full(node_count_ports(sink, SPA_DIRECTION_INPUT));
 }
 

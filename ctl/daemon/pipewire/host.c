@@ -18,6 +18,7 @@
 #include "ctl/daemon/pipewire/rate.h"
 #include "ctl/daemon/pipewire/router.h"
 #include "ctl/daemon/pipewire/spec.h"
+#include "ctl/graph/pods.h"
 #include "ctl/graph/topology.h"
 #include "settings/value.h"
 
@@ -161,7 +162,7 @@ static void host_read_view(struct host *host, struct view *view)
 		struct device_view *added = view_add(view, &device);
 
 		added->is_default = sink == default_device;
-		added->volume_db = sink->volume_known ? roundf(200 * log10f(sink->volume)) / 10 : 0;
+		added->volume_db = volume_db(sink_volume(sink));
 		describe_velour(self, sink, added);
 	}
 	flow_complete(view, graph, &host->context->state->apps);

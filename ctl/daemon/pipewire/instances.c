@@ -23,6 +23,8 @@
 #define UNUSED_MSEC 1000
 /* How long streams are given to leave an instance that has been replaced. */
 #define RETIRE_MSEC 2500
+/* How long the session manager is given to see that they have. */
+#define VACATED_MSEC 200
 
 /* Whether less than `msec` has passed since then. If so, all is looked at again when it has. */
 static bool within(struct instances *instances, uint64_t since_usec, uint64_t msec)
@@ -390,6 +392,19 @@ static bool is_in_use(const struct instances *instances, const struct node *sink
 	                    (instance->starting.pid && instance->starting.pid == node_pid(sink)));
 }
 
+/* WirePlumber 0.5 pauses the players that it still believes to be linked to a sink that goes. */
+static bool is_vacated(struct instances *instances, struct node *sink)
+{
+	if (sink_is_fed(sink)) {
+		sink->vacated_usec = UINT64_MAX;
+		return false;
+	}
+	if (sink->vacated_usec == UINT64_MAX)
+		sink->vacated_usec = timer_now_usec();
+	return !sink->object.graph->stores[STORE_FILTERS] ||
+	       !within(instances, sink->vacated_usec, VACATED_MSEC);
+}
+
 bool instances_retire(struct instances *instances, bool router_done)
 {
 	struct node *sink;
@@ -401,7 +416,7 @@ bool instances_retire(struct instances *instances, bool router_done)
 		all_gone = false;
 		if (sink->retired_usec == 0)
 			sink->retired_usec = timer_now_usec();
-		if ((router_done && !sink_is_fed(sink)) ||
+		if ((is_vacated(instances, sink) && router_done) ||
 		    !instances->registry->graph.stores[STORE_DEFAULT] ||
 		    !within(instances, sink->retired_usec, RETIRE_MSEC)) {
 			log_debug("end %s", sink->name);

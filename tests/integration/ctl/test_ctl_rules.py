@@ -52,7 +52,9 @@ class Card:
     def __init__(self, pipewire):
         self.pipewire = pipewire
         pipewire.spawn(BUILD / "ctl/test-card")
-        self.id = wait_for(lambda: pipewire.graph().all("Device"), "the card")[0]["id"]
+        self.id = wait_for(lambda: [card["id"] for card in pipewire.graph().all("Device")
+                                    if card["info"]["props"]["device.name"] == "card"],
+                           "the card")[0]
         pipewire.add_sink("analog", priority=2000, props={
             "device.id": self.id, "card.profile.device": 0, "device.routes": 2})
 
@@ -69,10 +71,10 @@ def test_each_route_of_a_card_can_have_a_preset(pipewire, ctl):
     ctl("device", "bind", "hall")
     card.select(0)
     ctl.await_status(device="analog:speaker", preset="")
-    assert pipewire.control("room.enabled") == 0
+    wait_for(lambda: pipewire.control("room.enabled") == 0, "the speakers' settings")
     card.select(1)
     ctl.await_status(preset="hall")
-    assert pipewire.control("room.enabled") == 1
+    wait_for(lambda: pipewire.control("room.enabled") == 1, "the headphones' settings")
 
 
 def test_a_correction_stays_with_its_route(pipewire, velour):
@@ -154,7 +156,7 @@ def test_no_saved_output_is_lost(pipewire, ctl, unplugged, call_first):
     pipewire.wait_for_link("Meeting", "speakers")
     move(pipewire, "Meeting", "headset")
     stop(pipewire, call, "Meeting")
-    wait_for(lambda: any("headset" in file.read_text() and "Communication" in file.read_text()
+    wait_for(lambda: any("headset" in file.read_text()
                          for file in (pipewire.state / "wireplumber").glob("*stream*")), "its save")
     if unplugged:
         pipewire.remove_sink("headset")

@@ -146,8 +146,9 @@ def test_a_change_of_layout_plays_no_dry_sound(pipewire, velour, wet, speakers):
     choose(pipewire, "speakers")
     velour("up")
     speakers.expect(wet)
-    # WirePlumber 0.4 moves the apps to the picked device before anyone can step in.
-    loudest = wet if pipewire.has_smart_filters else max(DRY, wet)
+    # With hand links, WirePlumber moves the apps to the picked device before anyone can step in.
+    is_smart = (0, 5) <= pipewire.wireplumber_version < (0, 5, 18)
+    loudest = wet if is_smart else max(DRY, wet)
     with speakers.guard(loudest), cinema.guard(loudest):
         pipewire.pick_sink("cinema")
         cinema.expect([wet] * 2 + [SILENT] * 4)

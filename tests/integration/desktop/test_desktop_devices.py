@@ -144,6 +144,9 @@ def test_a_headset_switches_to_its_microphone_for_a_call(pipewire, velour):
 @pytest.mark.parametrize("layout", ["stereo", "mono"])
 def test_nothing_leaks_while_a_headset_changes_profile(smart_filters, pipewire, velour, wet,
                                                        speakers, layout):
+    if pipewire.wireplumber_version >= (0, 5, 18):
+        pytest.skip("this WirePlumber moves the app to the speakers without Velour too")
+
     def change_profile(new_layout, level):
         with speakers.guard(SILENT):
             pipewire.remove_sink(HEADSET)
@@ -250,7 +253,6 @@ def test_an_unannounced_pick_of_velours_sink_costs_no_key_press(pipewire, velour
     pipewire.stop_metadata_events()
     with half_volume.guard(WET + volume_db(0.5)):
         pipewire.pick_sink(sink["node.name"])
-        wait_for(lambda: pipewire.default_sink(configured=True) == sink["node.name"], "the pick")
         press_volume(pipewire, "20%")
         half_volume.expect(WET + volume_db(0.2))
     assert pipewire.default_sink() == half_volume.name

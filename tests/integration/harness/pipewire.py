@@ -64,7 +64,8 @@ class PipeWire(Sandbox):
         self.rate, self.quantum = rate, quantum
         self.pulse, self.alsa = pulse, alsa
         self.version = _version("pipewire")
-        self.has_smart_filters = _version("wireplumber") >= (0, 5)
+        self.wireplumber_version = _version("wireplumber")
+        self.has_smart_filters = self.wireplumber_version >= (0, 5)
         self.sinks = {"speakers": self._sink_props("speakers", "stereo", None, 1000, {})}
         self.daemons: list[Process] = []
 
