@@ -377,9 +377,10 @@ void registry_set_volume(struct registry *registry, const struct node *sink,
 	uint32_t size = (uint32_t)SPA_POD_SIZE(props) + SMALL_POD_BYTES;
 	AUTO_FREE void *buffer = must(malloc(size));
 	struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(buffer, size);
+	const struct spa_pod *param = pod_route(&builder, route, props);
 
 	pw_device_set_param((struct pw_device *)sink_card(sink)->object.proxy, SPA_PARAM_Route, 0,
-	                    pod_route(&builder, route, props));
+	                    param);
 	await_request(registry);
 }
 

@@ -233,18 +233,19 @@ static int run(struct router *router, char *service)
 	return sd_event_loop(router->loop);
 }
 
-/* Its argument is the path of velourd. */
+/* Its argument is velourd's folder. With the name too, `pkill -f velourd` would end both. */
 int main(int argc, char **argv)
 {
 	static struct router router;
 	int lock = open(runtime_path(RUNTIME_ROUTER_LOCK).text, O_WRONLY | O_CREAT | O_CLOEXEC,
 	                S_IRUSR | S_IWUSR);
+	struct path service = path_of("%s" SERVICE_NAME, argc > 1 ? argv[1] : "");
 	struct fault fault;
 
 	if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) < 0)
 		return EXIT_SUCCESS;
 
-	int res = lock < 0 ? -errno : run(&router, argc > 1 ? argv[1] : SERVICE_NAME);
+	int res = lock < 0 ? -errno : run(&router, service.text);
 
 	if (res >= 0)
 		return EXIT_SUCCESS;

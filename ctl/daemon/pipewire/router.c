@@ -93,8 +93,8 @@ static void keep_running(struct router *router)
 	if (router->starting.pid || timer_running(&router->pause))
 		return;
 
-	struct path program = router_path(), service = program_path(SERVICE_NAME);
-	char *argv[] = { program.text, service.text, NULL };
+	struct path program = router_path(), own_folder = program_path("");
+	char *argv[] = { program.text, own_folder.text, NULL };
 
 	router->failure.text[0] = '\0';
 	if (child_start(&router->starting, argv, -1, &router->failure) < 0)

@@ -14,7 +14,7 @@ from ctl.pulse import PulseAudio
 from harness import BUILD, PipeWire, wait_for
 from probe import DRY, SILENT, WET, Probe, tone, volume_db
 from terminal import terminal
-from user import Velour, press_mute, press_volume
+from user import MARKED, Velour, press_mute, press_volume
 
 pytestmark = pytest.mark.skipif(not shutil.which("pulseaudio"), reason="needs PulseAudio")
 FIFTH = volume_db(0.2)
@@ -140,6 +140,20 @@ def test_the_compressor_and_the_leveller_are_heard(velour, speakers):
     velour("off", "compress")
     velour("set", "level.enabled", "on", "level.target", "-8", "level.boost", "3")
     speakers.expect(WET + 3)
+
+
+def test_the_room_rests_during_a_call(pulse, velour, speakers):
+    def await_room():
+        wait_for(lambda: abs(speakers.listen() - WET).max() > 1, "the room")
+
+    velour.write_state(values=MARKED | {"room.enabled": 1, "room.mix": 100})
+    velour("up")
+    await_room()
+    call = software.pulse_play(pulse, tone(3000), "--property=media.role=phone", name="call")
+    speakers.expect(WET, hz=3000)
+    speakers.expect(WET)
+    call.kill()
+    await_room()
 
 
 def test_compare_turns_the_louder_sound_down(velour, speakers):
