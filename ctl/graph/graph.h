@@ -130,7 +130,7 @@ struct node {
 	uint64_t cpu_nsec, progress_usec; /* its process's CPU time, and when that last moved */
 	bool stalled;                     /* a stream whose program has stopped */
 	uint64_t parking_since_usec;
-	uint64_t pinged_usec; /* an instance that has been asked for a sign of life */
+	uint64_t woken_usec;  /* when that process was last asked for a sign of life */
 	uint64_t tapped_sink; /* for a screen share's recorder, the instance that it had taken */
 	uint64_t unlinked_since_usec;
 	unsigned prompts;

@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: MIT */
 #include "ctl/graph/registry.h"
 
+#include <inttypes.h>
+
 #include <pipewire/extensions/metadata.h>
 #include <pipewire/impl-module.h>
 #include <spa/param/audio/format-utils.h>
 #include <spa/utils/string.h>
 
 #include "base/text.h"
+#include "ctl/common/timer.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/pods.h"
 #include "spa-plugin/meters.h"
@@ -16,6 +19,7 @@
 #define INTERFACE_VERSION 3
 /* Enough for a PortConfig, or for a Route without its Props. */
 #define SMALL_POD_BYTES 512
+#define KEY_WAKE "velour.wake"
 
 static struct registry *registry_of(const struct object *object)
 {
@@ -384,9 +388,27 @@ void registry_set_volume(struct registry *registry, const struct node *sink,
 	await_request(registry);
 }
 
-void registry_command(struct registry *registry, const struct node *node, uint32_t command)
+void registry_suspend(struct registry *registry, const struct node *node)
 {
-	pw_node_send_command((struct pw_node *)node->object.proxy, &SPA_NODE_COMMAND_INIT(command));
+	pw_node_send_command((struct pw_node *)node->object.proxy,
+	                     &SPA_NODE_COMMAND_INIT(SPA_NODE_COMMAND_Suspend));
+	await_request(registry);
+}
+
+/*
+ * A client is told of each change to its own properties. A command to its node would not do: the
+ * server keeps the error that one may cause, and fails the node's next start with it.
+ */
+void registry_wake(struct registry *registry, struct object *client)
+{
+	char now[NAME_BYTES];
+
+	if (!client)
+		return;
+	registry_bind(registry, client);
+	snprintf(now, sizeof(now), "%" PRIu64, timer_now_usec());
+	pw_client_update_properties((struct pw_client *)client->proxy,
+	                            &SPA_DICT_INIT(&SPA_DICT_ITEM_INIT(KEY_WAKE, now), 1));
 	await_request(registry);
 }
 

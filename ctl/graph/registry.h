@@ -59,8 +59,10 @@ void registry_set_metadata(struct registry *registry, enum store store, uint32_t
 /* The link outlives this process. */
 void registry_link(struct registry *registry, const struct port *output, const struct port *input,
                    const char *path);
-/* One of SPA_NODE_COMMAND_*. A client that has frozen does not hold this up. */
-void registry_command(struct registry *registry, const struct node *node, uint32_t command);
+/* A client that has frozen holds up neither of these two. */
+void registry_suspend(struct registry *registry, const struct node *node);
+/* Makes the client's process run for a moment, if it can. */
+void registry_wake(struct registry *registry, struct object *client);
 /* A node with one input that leads nowhere, and that no policy knows. It goes with the proxy. */
 struct pw_proxy *registry_add_silent_node(struct registry *registry, const char *name);
 void registry_unlink(struct registry *registry, const struct link *link);

@@ -58,7 +58,7 @@ static void set_full_volume(struct registry *registry, const struct action *acti
 static void suspend(struct registry *registry, const struct action *action)
 {
 	log_debug("suspend %s: %s", action->node->name, action->reason);
-	registry_command(registry, action->node, SPA_NODE_COMMAND_Suspend);
+	registry_suspend(registry, action->node);
 }
 
 void plan_apply(const struct plan *plan, struct registry *registry)

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: MIT */
 #include "ctl/router/revive.h"
 
-#include <inttypes.h>
 #include <signal.h>
 
 #include "base/log.h"
@@ -11,7 +10,6 @@
 /* Also long enough for systemd to restart a velourd that has just been ended. */
 #define PERIOD_MSEC 600
 #define MAX_SILENCES 3
-#define KEY_WAKE "velour.router.wake"
 
 static bool is_service(const struct object *client)
 {
@@ -24,25 +22,16 @@ void reviver_notice(struct reviver *reviver, const struct object *object)
 		reviver->client = object->id;
 }
 
-/* velourd follows our client's properties. */
-static void wake_service(const struct reviver *reviver)
+static void check_service(struct reviver *reviver, struct object *client)
 {
-	char now[NAME_BYTES];
-
-	snprintf(now, sizeof(now), "%" PRIu64, timer_now_usec());
-	pw_core_update_properties(reviver->registry->core,
-	                          &SPA_DICT_INIT(&SPA_DICT_ITEM_INIT(KEY_WAKE, now), 1));
-}
-
-static void check_service(struct reviver *reviver, pid_t pid)
-{
+	pid_t pid = pw_properties_get_int32(client->props, PW_KEY_SEC_PID, 0);
 	uint64_t cpu_nsec = process_cpu_nsec(pid);
 
 	reviver->silences =
 		cpu_nsec != 0 && cpu_nsec == reviver->cpu_nsec ? reviver->silences + 1 : 0;
 	reviver->cpu_nsec = cpu_nsec;
 	if (reviver->silences < MAX_SILENCES) {
-		wake_service(reviver);
+		registry_wake(reviver->registry, client);
 		return;
 	}
 	log_fault(&(struct fault){ SERVICE_NAME " has frozen, and is replaced" });
@@ -53,12 +42,12 @@ static void check_service(struct reviver *reviver, pid_t pid)
 static void on_timer(void *data)
 {
 	struct reviver *reviver = data;
-	const struct object *client =
+	struct object *client =
 		graph_find(&reviver->registry->graph, reviver->client, OBJECT_CLIENT);
 	struct fault fault;
 
 	if (is_service(client))
-		check_service(reviver, pw_properties_get_int32(client->props, PW_KEY_SEC_PID, 0));
+		check_service(reviver, client);
 	else if (process_spawn((char *[]){ reviver->program, NULL }, -1, &fault) < 0)
 		log_fault(&fault);
 	timer_start(&reviver->timer, PERIOD_MSEC);

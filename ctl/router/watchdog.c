@@ -30,6 +30,19 @@ static uint64_t idle_usec(struct node *node, uint64_t now_usec)
 	return now_usec - node->progress_usec;
 }
 
+/* A process that is idle may only be waiting for another. So it is woken half way to the limit. */
+static bool cannot_wake(struct registry *registry, struct node *node, uint64_t now_usec,
+                        uint64_t limit_usec)
+{
+	if (idle_usec(node, now_usec) <= limit_usec / 2)
+		return false;
+	if (node->woken_usec < node->progress_usec) {
+		registry_wake(registry, node_client(node));
+		node->woken_usec = now_usec;
+	}
+	return now_usec - node->woken_usec > limit_usec / 2;
+}
+
 static uint32_t setting(const struct graph *graph, const char *key, uint32_t otherwise)
 {
 	uint32_t value = 0;
@@ -90,24 +103,25 @@ void watchdog_find_stopped(struct graph *graph)
 		    !process_is_stopped(node_pid(node)))
 			continue;
 		node->cpu_nsec = process_cpu_nsec(node_pid(node));
-		node->progress_usec = LONG_AGO_USEC;
+		node->progress_usec = node->woken_usec = LONG_AGO_USEC;
 		node->stalled = true;
 		node_touch(node);
 	}
 }
 
 /* An app stays stalled until its program runs again. */
-static void check_app(struct watch *watch, struct node *app, uint64_t now_usec, uint64_t limit_usec)
+static void check_app(struct watch *watch, struct registry *registry, struct node *app,
+                      uint64_t now_usec, uint64_t limit_usec)
 {
 	bool is_awaited = app->stalled || is_being_linked(app);
 
-	if (!is_awaited && app->state != PW_NODE_STATE_RUNNING) {
+	if (!is_awaited &&
+	    (app->state != PW_NODE_STATE_RUNNING || !graph_trace_first(app).velour)) {
 		app->progress_usec = 0;
 		return;
 	}
 
-	bool stalled = idle_usec(app, now_usec) > limit_usec &&
-	               (is_awaited || graph_trace_first(app).velour);
+	bool stalled = cannot_wake(registry, app, now_usec, limit_usec);
 
 	watch->goes_on |= is_awaited || stalled;
 	if (stalled == app->stalled)
@@ -117,15 +131,14 @@ static void check_app(struct watch *watch, struct node *app, uint64_t now_usec, 
 	node_touch(app);
 }
 
-static bool is_asked_to_play(const struct node *sink)
+static bool is_starting(const struct node *sink)
 {
 	const struct link *link;
 
-	if (sink->state == PW_NODE_STATE_RUNNING)
-		return true;
 	node_for_each_link(link, sink, SPA_DIRECTION_INPUT)
 		if (is_negotiating(link) ||
-		    link->node[SPA_DIRECTION_OUTPUT]->state == PW_NODE_STATE_RUNNING)
+		    (sink->state != PW_NODE_STATE_RUNNING &&
+		     link->node[SPA_DIRECTION_OUTPUT]->state == PW_NODE_STATE_RUNNING))
 			return true;
 	return false;
 }
@@ -136,26 +149,18 @@ static bool has_work(const struct node *sink)
 	const struct node *output = filter_member(sink, NODE_PLAYBACK);
 	const struct node *device = output ? stream_sink(output) : NULL;
 
-	return is_asked_to_play(sink) || (device && is_asked_to_play(device));
+	return sink->state == PW_NODE_STATE_RUNNING || is_starting(sink) ||
+	       (device && (output->state == PW_NODE_STATE_RUNNING || is_starting(device)));
 }
 
-/*
- * One that is not running may only be waiting for an app. So it is first sent a command that means
- * nothing to it, and a healthy one wakes for that.
- */
+/* One that runs is not woken, since its main thread could answer for a blocked audio thread. */
 static void check_instance(struct registry *registry, struct node *sink, uint64_t now_usec)
 {
-	uint64_t idle = idle_usec(sink, now_usec);
 	struct fault fault;
 
-	if (sink->state == PW_NODE_STATE_RUNNING) {
-		sink->pinged_usec = 0;
-	} else if (sink->pinged_usec == 0 && idle > FROZEN_USEC / 2) {
-		registry_command(registry, sink, SPA_NODE_COMMAND_ParamEnd);
-		sink->pinged_usec = now_usec;
-	}
-	if (idle > FROZEN_USEC &&
-	    (sink->pinged_usec == 0 || sink->progress_usec < sink->pinged_usec)) {
+	if (sink->state == PW_NODE_STATE_RUNNING
+	            ? idle_usec(sink, now_usec) > FROZEN_USEC
+	            : cannot_wake(registry, sink, now_usec, FROZEN_USEC)) {
 		fault_set(&fault, 0, "%s has frozen, and is ended", sink->name);
 		log_fault(&fault);
 		process_kill(node_pid(sink));
@@ -173,13 +178,13 @@ struct watch watchdog_check(struct registry *registry, uint64_t now_usec)
 			check_instance(registry, node, now_usec);
 			watch.goes_on = true;
 		} else {
-			node->progress_usec = node->pinged_usec = 0;
+			node->progress_usec = 0;
 			watch.goes_on |=
 				sink_is_velour(node) && node->state == PW_NODE_STATE_RUNNING;
 		}
 	}
 	graph_for_each_node(node, &registry->graph)
 		if (plays_in_its_client(node))
-			check_app(&watch, node, now_usec, limit_usec);
+			check_app(&watch, registry, node, now_usec, limit_usec);
 	return watch;
 }

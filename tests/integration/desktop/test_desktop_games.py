@@ -74,15 +74,39 @@ def test_an_app_that_is_stopped_alone_costs_no_instance(pipewire, velour):
     assert not has_ended(instance)
 
 
-def test_an_idle_instance_that_has_frozen_holds_up_no_excluded_app(pipewire, velour):
+@pytest.fixture
+def idle_speakers(pipewire):
+    """Unlike `speakers`, this keeps neither the device nor its instance running."""
+    return Probe(Recording(pipewire, 2, RATE, pipewire.output_file("speakers")), "speakers")
+
+
+def test_an_idle_instance_that_has_frozen_holds_up_no_app(pipewire, velour, idle_speakers):
     velour("up")
-    velour("app", "exclude", "app")
-    frozen = velour.filter_pid()
-    output = Recording(pipewire, 2, RATE, pipewire.output_file("speakers"))
-    os.kill(frozen, signal.SIGSTOP)
+    velour("app", "exclude", "game")
+    os.kill(velour.filter_pid(), signal.SIGSTOP)
+    play(pipewire, tone(OTHER_HZ), name="game")
+    idle_speakers.expect(DRY, hz=OTHER_HZ)
     play(pipewire, tone())
-    Probe(output, "speakers").expect(DRY)
-    wait_for(lambda: has_ended(frozen), "the frozen instance to end")
+    idle_speakers.expect(WET)
+
+
+@pytest.mark.parametrize("engine", ["native", "filter-chain"])
+@pytest.mark.parametrize("meanwhile", ["rests", "freezes"])
+def test_a_new_app_gets_the_effects_after_only_an_excluded_one_has_played(
+        pipewire, velour, idle_speakers, engine, meanwhile):
+    velour("up", "--engine", engine)
+    velour("app", "exclude", "game")
+    instance = velour.filter_pid()
+    play(pipewire, tone(OTHER_HZ), name="game")
+    idle_speakers.expect(DRY, hz=OTHER_HZ)
+    with idle_speakers.stays(DRY, hz=OTHER_HZ):
+        idle_speakers.recording.take(WATCHDOG_SECONDS)
+    if meanwhile == "freezes":
+        os.kill(instance, signal.SIGSTOP)
+    play(pipewire, tone())
+    idle_speakers.expect(WET)
+    idle_speakers.expect(DRY, hz=OTHER_HZ)
+    assert has_ended(instance) == (meanwhile == "freezes")
 
 
 @pytest.mark.parametrize("kind", ["game", "recorder", "combined"])
