@@ -107,8 +107,8 @@ executable('velourctl-full', 'cli/main.c', full_cli_sources,
 subdir('data')
 
 if get_option('tests')
-  foreach name : ['card', 'headset', 'iec958', 'player']
+  foreach name : ['card', 'game', 'headset', 'iec958', 'player']
     executable('test-' + name, '../tests/integration/ctl' / name + '.c',
-      dependencies: [ctl_pipewire, ctl_systemd])
+      dependencies: [ctl_pipewire, ctl_systemd, m_dep])
   endforeach
 endif

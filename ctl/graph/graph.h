@@ -131,6 +131,8 @@ struct node {
 	bool stalled;                     /* a stream whose program has stopped */
 	uint64_t parking_since_usec;
 	uint64_t woken_usec;  /* when that process was last asked for a sign of life */
+	uint64_t inputs;      /* a hash of the links into an instance and its device */
+	bool is_watched;      /* an instance that has yet to show a sign of life */
 	uint64_t tapped_sink; /* for a screen share's recorder, the instance that it had taken */
 	uint64_t unlinked_since_usec;
 	unsigned prompts;

@@ -67,18 +67,14 @@ static bool plays_in_its_client(const struct node *node)
 	return (node->role == NODE_PLAYBACK || node_is_jack(node)) && !node_get(node, KEY_DEVICE);
 }
 
-static bool is_negotiating(const struct link *link)
-{
-	return link->state == PW_LINK_STATE_NEGOTIATING || link->state == PW_LINK_STATE_ALLOCATING;
-}
-
 /* Until the app answers, the server completes no other link either. */
 static bool is_being_linked(const struct node *app)
 {
 	const struct link *link;
 
 	node_for_each_link(link, app, SPA_DIRECTION_OUTPUT)
-		if (is_negotiating(link))
+		if (link->state == PW_LINK_STATE_NEGOTIATING ||
+		    link->state == PW_LINK_STATE_ALLOCATING)
 			return true;
 	return false;
 }
@@ -131,40 +127,46 @@ static void check_app(struct watch *watch, struct registry *registry, struct nod
 	node_touch(app);
 }
 
-static bool is_starting(const struct node *sink)
+static uint64_t hash_inputs(uint64_t hash, const struct node *sink, const char *own_group)
 {
 	const struct link *link;
 
-	node_for_each_link(link, sink, SPA_DIRECTION_INPUT)
-		if (is_negotiating(link) ||
-		    (sink->state != PW_NODE_STATE_RUNNING &&
-		     link->node[SPA_DIRECTION_OUTPUT]->state == PW_NODE_STATE_RUNNING))
-			return true;
-	return false;
+	node_for_each_link(link, sink, SPA_DIRECTION_INPUT) {
+		const struct node *source = link->node[SPA_DIRECTION_OUTPUT];
+		const uint64_t parts[] = { link->object.serial, (uint64_t)link->state,
+			                   (uint64_t)source->state };
+
+		if (!same(source->group, own_group))
+			hash = hash_bytes(hash, parts, sizeof(parts));
+	}
+	return hash;
 }
 
-/* A device that starts for an excluded app waits for the instance's output too. */
-static bool has_work(const struct node *sink)
+/*
+ * No state tells that an app is waiting for an instance: it may look just as if it were paused. So
+ * an instance has to show a sign of life while it runs, and once after each change to the apps'
+ * links. Those of its device count too, since a device that starts waits for the instance's output.
+ */
+static bool has_frozen(struct registry *registry, struct node *sink, uint64_t now_usec)
 {
 	const struct node *output = filter_member(sink, NODE_PLAYBACK);
 	const struct node *device = output ? stream_sink(output) : NULL;
+	bool runs = sink->state == PW_NODE_STATE_RUNNING ||
+	            (output && output->state == PW_NODE_STATE_RUNNING);
+	bool has_answered = idle_usec(sink, now_usec) == 0;
+	uint64_t inputs = hash_inputs(HASH_START, sink, sink->group);
 
-	return sink->state == PW_NODE_STATE_RUNNING || is_starting(sink) ||
-	       (device && (output->state == PW_NODE_STATE_RUNNING || is_starting(device)));
-}
-
-/* One that runs is not woken, since its main thread could answer for a blocked audio thread. */
-static void check_instance(struct registry *registry, struct node *sink, uint64_t now_usec)
-{
-	struct fault fault;
-
-	if (sink->state == PW_NODE_STATE_RUNNING
-	            ? idle_usec(sink, now_usec) > FROZEN_USEC
-	            : cannot_wake(registry, sink, now_usec, FROZEN_USEC)) {
-		fault_set(&fault, 0, "%s has frozen, and is ended", sink->name);
-		log_fault(&fault);
-		process_kill(node_pid(sink));
-	}
+	if (device)
+		inputs = hash_inputs(inputs, device, sink->group);
+	if (!sink->is_watched)
+		sink->progress_usec = now_usec;
+	sink->is_watched = runs || (inputs != HASH_START && (inputs != sink->inputs ||
+	                                                     (sink->is_watched && !has_answered)));
+	sink->inputs = inputs;
+	/* If it were woken, its main thread could answer for a blocked audio thread. */
+	if (runs)
+		return idle_usec(sink, now_usec) > FROZEN_USEC;
+	return sink->is_watched && cannot_wake(registry, sink, now_usec, FROZEN_USEC);
 }
 
 struct watch watchdog_check(struct registry *registry, uint64_t now_usec)
@@ -172,16 +174,16 @@ struct watch watchdog_check(struct registry *registry, uint64_t now_usec)
 	uint64_t limit_usec = stall_usec(&registry->graph);
 	struct node *node;
 	struct watch watch = { 0 };
+	struct fault fault;
 
 	graph_for_each_sink(node, &registry->graph) {
-		if (sink_is_instance(node) && has_work(node)) {
-			check_instance(registry, node, now_usec);
-			watch.goes_on = true;
-		} else {
-			node->progress_usec = 0;
-			watch.goes_on |=
-				sink_is_velour(node) && node->state == PW_NODE_STATE_RUNNING;
+		if (sink_is_instance(node) && has_frozen(registry, node, now_usec)) {
+			fault_set(&fault, 0, "%s has frozen, and is ended", node->name);
+			log_fault(&fault);
+			process_kill(node_pid(node));
 		}
+		watch.goes_on |= node->is_watched ||
+		                 (sink_is_velour(node) && node->state == PW_NODE_STATE_RUNNING);
 	}
 	graph_for_each_node(node, &registry->graph)
 		if (plays_in_its_client(node))

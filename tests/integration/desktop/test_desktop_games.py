@@ -11,9 +11,9 @@ import soundfile
 
 import software
 from ctl.driver import has_ended
-from harness import Recording, play, wait_for, wire
+from harness import BUILD, Recording, play, wait_for, wire
 from harness.signals import RATE
-from probe import DRY, SILENT, WET, Probe, tone
+from probe import DRY, HZ, SILENT, WET, Probe, tone
 from user import MARKED
 
 OTHER_HZ = 3000
@@ -87,6 +87,23 @@ def test_an_idle_instance_that_has_frozen_holds_up_no_app(pipewire, velour, idle
     play(pipewire, tone(OTHER_HZ), name="game")
     idle_speakers.expect(DRY, hz=OTHER_HZ)
     play(pipewire, tone())
+    idle_speakers.expect(WET)
+
+
+@pytest.mark.parametrize("app", ["new", "resumed"])
+def test_an_instance_that_has_frozen_during_a_pause_is_replaced(pipewire, velour, idle_speakers,
+                                                                app):
+    velour("up")
+    instance, game = velour.filter_pid(), pipewire.spawn(BUILD / "ctl/test-game", HZ, DRY)
+    idle_speakers.expect(WET)
+    game.send_signal(signal.SIGUSR1)
+    time.sleep(2 * WATCHDOG_SECONDS)
+    assert not has_ended(instance)
+    os.kill(instance, signal.SIGSTOP)
+    if app == "new":
+        play(pipewire, tone())
+    else:
+        game.send_signal(signal.SIGUSR1)
     idle_speakers.expect(WET)
 
 
