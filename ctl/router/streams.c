@@ -170,8 +170,10 @@ static bool is_ours_to_cut(const struct node *stream, const struct link *link,
 	const struct node *peer = link->node[far_side(stream)];
 	const struct binding *binding = binding_at_entry(bindings, decision->base);
 
+	/* A link that waits for a stopped app holds up all others. */
 	if (link->by_hand)
-		return !(stream->stalled && node_is_parking(peer));
+		return !(stream->stalled && node_is_parking(peer) &&
+		         link->state >= PW_LINK_STATE_PAUSED);
 	if (!decision->base || !link->port[0] || !link->port[1])
 		return false;
 	if (!binding)

@@ -105,21 +105,27 @@ void watchdog_find_stopped(struct graph *graph)
 	}
 }
 
+/* One that is linked around an instance is moved too when that goes. */
+static bool depends_on_velour(struct node *app)
+{
+	return app->state == PW_NODE_STATE_RUNNING &&
+	       (app->session.detached || graph_trace_first(app).velour);
+}
+
 /* An app stays stalled until its program runs again. */
 static void check_app(struct watch *watch, struct registry *registry, struct node *app,
                       uint64_t now_usec, uint64_t limit_usec)
 {
 	bool is_awaited = app->stalled || is_being_linked(app);
 
-	if (!is_awaited &&
-	    (app->state != PW_NODE_STATE_RUNNING || !graph_trace_first(app).velour)) {
+	if (!is_awaited && !depends_on_velour(app)) {
 		app->progress_usec = 0;
 		return;
 	}
 
 	bool stalled = cannot_wake(registry, app, now_usec, limit_usec);
 
-	watch->goes_on |= is_awaited || stalled;
+	watch->goes_on = true;
 	if (stalled == app->stalled)
 		return;
 	app->stalled = stalled;

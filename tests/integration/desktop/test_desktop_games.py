@@ -14,7 +14,7 @@ from ctl.driver import has_ended
 from harness import BUILD, Recording, play, wait_for, wire
 from harness.signals import RATE
 from probe import DRY, HZ, SILENT, WET, Probe, tone
-from user import MARKED
+from user import MARKED, NOTICE_SECONDS
 
 OTHER_HZ = 3000
 CALL = {"media.role": "Communication"}
@@ -63,6 +63,26 @@ def test_a_stopped_app_outlasts_new_apps_reload_and_down(pipewire, velour, speak
         speakers.expect(SILENT, hz=5000)
     game.send_signal(signal.SIGCONT)
     speakers.expect(DRY, hz=OTHER_HZ)
+
+
+@pytest.mark.parametrize("excluded", [False, True], ids=["included", "excluded"])
+@pytest.mark.parametrize("step", ["crash", "reload", "down"])
+def test_a_stopped_app_holds_up_no_other_when_its_instance_goes(pipewire, velour, wet, speakers,
+                                                                music, excluded, step):
+    velour("up")
+    velour("app", "exclude", "game" if excluded else "other")
+    game = play(pipewire, tone(OTHER_HZ), name="game")
+    speakers.expect(DRY if excluded else wet, hz=OTHER_HZ)
+    game.send_signal(signal.SIGSTOP)
+    speakers.expect(SILENT, hz=OTHER_HZ)
+    if step == "crash":
+        time.sleep(NOTICE_SECONDS)
+        velour.kill_filters()
+    else:
+        velour(step)
+    speakers.expect(DRY if step == "down" else wet)
+    game.send_signal(signal.SIGCONT)
+    speakers.expect(DRY if excluded or step == "down" else wet, hz=OTHER_HZ)
 
 
 def test_an_app_that_is_stopped_alone_costs_no_instance(pipewire, velour):

@@ -17,7 +17,7 @@ from ctl.driver import has_ended
 from harness import BUILD, Recording, play, wait_for
 from harness.signals import RATE
 from probe import DRY, SILENT, STEADY_SECONDS, Probe, matches, tone
-from user import choose
+from user import NOTICE_SECONDS, choose
 
 SEEDS = int(os.environ.get("VELOUR_TEST_DESKTOPS", 2))
 STEPS = int(os.environ.get("VELOUR_TEST_STEPS", 16))
@@ -82,6 +82,7 @@ class Session:
         name = self.choose(self.playing() - {"player"})
         self.apps[name].send_signal(signal.SIGSTOP)
         self.stopped.add(name)
+        time.sleep(NOTICE_SECONDS)
 
     def resume(self):
         name = self.choose(self.stopped)

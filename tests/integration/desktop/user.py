@@ -10,6 +10,8 @@ from harness import wait_for
 from probe import DRY, MARK_DB, WET
 
 MARKED = {"bass.enabled": 0, "suppress.enabled": 0, "input.gain": MARK_DB}
+# If an instance dies before the router has noticed a stopped app, the server waits for that app.
+NOTICE_SECONDS = 1
 
 
 class Velour(Ctl):
