@@ -129,11 +129,11 @@ struct node {
 	uint64_t picked_usec;             /* an instance that the user has picked as the default */
 	uint64_t cpu_nsec, progress_usec; /* its process's CPU time, and when that last moved */
 	bool stalled;                     /* a stream whose program has stopped */
-	uint64_t parking_since_usec;
-	uint64_t woken_usec;  /* when that process was last asked for a sign of life */
-	uint64_t inputs;      /* a hash of the links into an instance and its device */
-	bool is_watched;      /* an instance that has yet to show a sign of life */
-	uint64_t tapped_sink; /* for a screen share's recorder, the instance that it had taken */
+	uint64_t parking_since_usec, left_out_since_usec;
+	uint64_t woken_usec;    /* when that process was last asked for a sign of life */
+	uint64_t waiting_links; /* a hash of those that may wait for an instance */
+	bool is_watched;        /* an instance that has yet to show a sign of life */
+	uint64_t tapped_sink;   /* for a screen share's recorder, the instance that it had taken */
 	uint64_t unlinked_since_usec;
 	unsigned prompts;
 	unsigned idle_plans; /* since it was last touched */

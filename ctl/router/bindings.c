@@ -354,7 +354,7 @@ void plan_instances(struct plan *plan, struct graph *graph, const struct binding
 			plan_smart(plan, bindings->list[i].sink, &bindings->list[i]);
 
 	graph_for_each_sink(sink, graph) {
-		const struct node *output = sink->group ? filter_member(sink, NODE_PLAYBACK) : NULL;
+		struct node *output = sink->group ? filter_member(sink, NODE_PLAYBACK) : NULL;
 		const struct binding *binding = binding_of_sink(bindings, sink);
 
 		if (!sink_is_instance(sink) || !output)
@@ -362,6 +362,7 @@ void plan_instances(struct plan *plan, struct graph *graph, const struct binding
 		plan_volume(plan, sink, SPA_DIRECTION_INPUT);
 		plan_volume(plan, output, SPA_DIRECTION_OUTPUT);
 		plan_output(plan, output, binding);
+		quirk_drop_inactive_links(plan, output);
 		plan_default(plan, sink);
 		if (binding)
 			continue;

@@ -11,6 +11,8 @@
 #define KEEP_MSEC 200
 /* A stream runs this soon after a link of it has become active. */
 #define START_MSEC 150
+/* The links between two nodes become active within this time of each other. */
+#define CHANNELS_MSEC 400
 
 /* Any change to the metadata of filters will do, and the key is gone again at once. */
 void quirk_prompt(struct plan *plan, const struct graph *graph)
@@ -111,6 +113,34 @@ void quirk_reset_failed(struct plan *plan, const struct node *stream)
 {
 	if (has_failed(stream) && is_unlinked(stream))
 		plan_suspend(plan, stream, "that clears its error");
+}
+
+static bool is_left_out(const struct link *link)
+{
+	const struct link *other;
+
+	if (!link->by_hand || link->state == PW_LINK_STATE_ACTIVE)
+		return false;
+	node_for_each_link(other, link->node[SPA_DIRECTION_OUTPUT], SPA_DIRECTION_OUTPUT)
+		if (other->node[SPA_DIRECTION_INPUT] == link->node[SPA_DIRECTION_INPUT] &&
+		    other->state == PW_LINK_STATE_ACTIVE)
+			return true;
+	return false;
+}
+
+void quirk_drop_inactive_links(struct plan *plan, struct node *node)
+{
+	const struct link *link;
+	bool any = false;
+
+	node_for_each_link(link, node, SPA_DIRECTION_OUTPUT)
+		any |= is_left_out(link);
+	if (plan_just_begun(plan, any, &node->left_out_since_usec, CHANNELS_MSEC))
+		return;
+	node->left_out_since_usec = 0;
+	node_for_each_link(link, node, SPA_DIRECTION_OUTPUT)
+		if (is_left_out(link))
+			plan_unlink(plan, link, "the other channels have started without it");
 }
 
 void quirk_suspend_stalled(struct plan *plan, const struct node *node)

@@ -133,25 +133,37 @@ static void check_app(struct watch *watch, struct registry *registry, struct nod
 	node_touch(app);
 }
 
-static uint64_t hash_inputs(uint64_t hash, const struct node *sink, const char *own_group)
+static bool link_touches(const struct link *link, const struct node *node)
 {
+	return link->node[SPA_DIRECTION_OUTPUT] == node || link->node[SPA_DIRECTION_INPUT] == node;
+}
+
+/* The links of other programs that may wait for an instance. Any link that is not ready may. */
+static uint64_t hash_waiting_links(const struct node *sink, const struct node *device)
+{
+	uint64_t hash = HASH_START;
+	const struct node *source;
 	const struct link *link;
 
-	node_for_each_link(link, sink, SPA_DIRECTION_INPUT) {
-		const struct node *source = link->node[SPA_DIRECTION_OUTPUT];
-		const uint64_t parts[] = { link->object.serial, (uint64_t)link->state,
-			                   (uint64_t)source->state };
+	graph_for_each_node(source, sink->object.graph) {
+		if (node_get(source, KEY_DEVICE))
+			continue;
+		node_for_each_link(link, source, SPA_DIRECTION_OUTPUT) {
+			const uint64_t parts[] = { link->object.serial, (uint64_t)link->state,
+				                   (uint64_t)source->state };
 
-		if (!same(source->group, own_group))
-			hash = hash_bytes(hash, parts, sizeof(parts));
+			if (link->state < PW_LINK_STATE_PAUSED || link_touches(link, sink) ||
+			    link_touches(link, device))
+				hash = hash_bytes(hash, parts, sizeof(parts));
+		}
 	}
 	return hash;
 }
 
 /*
  * No state tells that an app is waiting for an instance: it may look just as if it were paused. So
- * an instance has to show a sign of life while it runs, and once after each change to the apps'
- * links. Those of its device count too, since a device that starts waits for the instance's output.
+ * an instance has to show a sign of life while it runs, and once after each change to those
+ * links. A device that starts waits for its instance, and the server's other links wait for that.
  */
 static bool has_frozen(struct registry *registry, struct node *sink, uint64_t now_usec)
 {
@@ -160,15 +172,13 @@ static bool has_frozen(struct registry *registry, struct node *sink, uint64_t no
 	bool runs = sink->state == PW_NODE_STATE_RUNNING ||
 	            (output && output->state == PW_NODE_STATE_RUNNING);
 	bool has_answered = idle_usec(sink, now_usec) == 0;
-	uint64_t inputs = hash_inputs(HASH_START, sink, sink->group);
+	uint64_t links = hash_waiting_links(sink, device);
 
-	if (device)
-		inputs = hash_inputs(inputs, device, sink->group);
 	if (!sink->is_watched)
 		sink->progress_usec = now_usec;
-	sink->is_watched = runs || (inputs != HASH_START && (inputs != sink->inputs ||
-	                                                     (sink->is_watched && !has_answered)));
-	sink->inputs = inputs;
+	sink->is_watched = runs || (links != HASH_START && (links != sink->waiting_links ||
+	                                                    (sink->is_watched && !has_answered)));
+	sink->waiting_links = links;
 	/* If it were woken, its main thread could answer for a blocked audio thread. */
 	if (runs)
 		return idle_usec(sink, now_usec) > FROZEN_USEC;

@@ -110,6 +110,17 @@ def test_an_idle_instance_that_has_frozen_holds_up_no_app(pipewire, velour, idle
     idle_speakers.expect(WET)
 
 
+def test_a_frozen_instance_on_a_recorded_device_holds_up_no_other(pipewire, velour, idle_speakers):
+    pipewire.add_sink("phones")
+    velour("up")
+    for pid in velour.filter_pids():
+        os.kill(pid, signal.SIGSTOP)
+    pipewire.spawn("parec", "--device=phones.monitor", "--file-format=wav", os.devnull)
+    pipewire.node("parec")
+    play(pipewire, tone())
+    idle_speakers.expect(WET)
+
+
 @pytest.mark.parametrize("app", ["new", "resumed"])
 def test_an_instance_that_has_frozen_during_a_pause_is_replaced(pipewire, velour, idle_speakers,
                                                                 app):

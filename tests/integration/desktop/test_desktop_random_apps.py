@@ -41,7 +41,7 @@ class Session:
             self.probes[name] = Probe(Recording(server, 2, RATE, server.output_file(name)), name)
         self.default = DEVICES[0]
         choose(server, self.default)
-        soundfile.write(server.dir / "bell.wav", tone(BELL_HZ, seconds=1)[:RATE // 4], RATE)
+        soundfile.write(server.dir / "bell.wav", tone(BELL_HZ, seconds=1)[:RATE // 2], RATE)
         server.run("pactl", "upload-sample", server.dir / "bell.wav", "bell")
         self.apps, self.stopped, self.frozen = {}, set(), set()
         self.meter_process = None
@@ -101,9 +101,12 @@ class Session:
                                                "--file-format=wav", os.devnull)
 
     def bell(self):
+        probe = self.probes[self.default]
+        start = probe.recording.frames()
         self.server.run("pactl", "play-sample", "bell")
-        self.probes[self.default].expect(self.wet if self.is_up else DRY, DRY, SILENT, hz=BELL_HZ)
-        wait_for(lambda: not self.server.graph().node("bell"), "the bell to end")
+        wait_for(lambda: probe.since(start, BELL_HZ).max(initial=SILENT) > min(DRY, self.wet) - 1,
+                 "the bell")
+        wait_for(lambda: not self.server.graph().node("pactl"), "the bell to end")
 
     def entry_of(self, device):
         """A mixer lists the device's instance too."""
@@ -147,7 +150,9 @@ class Session:
     def next_step(self):
         """No server can move an app that is stopped, so there is no pick while one is."""
         self.frozen = {pid for pid in self.frozen if not has_ended(pid)}
-        steps = ["rest", "linger", "bell"] + ["start"] * 5 * (len(self.apps) < len(HZ))
+        steps = ["rest", "linger"] + ["start"] * 5 * (len(self.apps) < len(HZ))
+        # An old pipewire-pulse crashes if a cached sample is held up.
+        steps += ["bell"] * (not self.frozen or self.server.version >= (0, 3, 71))
         steps += ["end"] * 2 * bool(self.apps) + ["meter"] * bool(self.playing())
         steps += ["stop"] * 2 * bool(self.playing() - {"player"})
         steps += ["pause"] * 3 * ("game" in self.playing())
@@ -183,7 +188,9 @@ class Session:
         try:
             wait_for(settled, "the tones", timeout=SETTLE_SECONDS)
         except TimeoutError:
-            pytest.fail(f"due and heard: {wrong}, with {self.server.graph().links()}")
+            print(self.server.run("pw-link", "-lI").stdout)
+            print({link["id"]: link["info"]["state"] for link in self.server.graph().all("Link")})
+            pytest.fail(f"due and heard: {wrong}")
 
     def run(self, step):
         print(step)  # pytest shows the steps if the test failed

@@ -123,6 +123,31 @@ static void an_app_that_stays_suspended_after_a_move_is_linked_anew(void **state
 	assert_string_equal(links_from(app), "FL>phones:FL FR>phones:FR");
 }
 
+static void a_channel_that_has_not_started_with_the_others_is_linked_anew(void **state)
+{
+	(void)state;
+	struct node *sink = add_instance(&desktop, speakers, STEREO);
+	const struct node *sources[] = { play(speakers, ""), filter_member(sink, NODE_PLAYBACK) };
+
+	for (size_t i = 0; i < N_ITEMS(sources); i++) {
+		struct link *link, *last = NULL;
+
+		route(&desktop);
+		node_for_each_link(link, sources[i], SPA_DIRECTION_OUTPUT) {
+			link_set_state(link, PW_LINK_STATE_PAUSED);
+			last = link;
+		}
+		route(&desktop);
+		desktop.now_usec += USEC_PER_SEC;
+		assert_int_equal(route(&desktop), 0);
+		link_set_state(last, PW_LINK_STATE_ACTIVE);
+		assert_int_equal(route(&desktop), 0);
+		desktop.now_usec += 400 * USEC_PER_MSEC;
+		assert_int_equal(route(&desktop), 1 + 1);
+	}
+	assert_string_equal(links_from(sources[0]), THROUGH);
+}
+
 static void no_link_is_cut_while_the_session_may_be_moving_an_app_off_a_lost_device(void **state)
 {
 	(void)state;
@@ -360,6 +385,7 @@ int main(void)
 		PLAIN(hand_links_give_way_when_the_session_moves_the_app),
 		PLAIN(an_app_that_fails_with_hand_links_is_reset_and_linked_anew),
 		PLAIN(an_app_that_stays_suspended_after_a_move_is_linked_anew),
+		PLAIN(a_channel_that_has_not_started_with_the_others_is_linked_anew),
 		PLAIN(no_link_is_cut_while_the_session_may_be_moving_an_app_off_a_lost_device),
 		PLAIN(an_app_reaches_its_device_when_the_instance_dies),
 		PLAIN(a_turned_down_app_waits_ten_seconds_for_a_new_instance),
