@@ -362,7 +362,7 @@ void plan_instances(struct plan *plan, struct graph *graph, const struct binding
 		plan_volume(plan, sink, SPA_DIRECTION_INPUT);
 		plan_volume(plan, output, SPA_DIRECTION_OUTPUT);
 		plan_output(plan, output, binding);
-		quirk_drop_inactive_links(plan, output);
+		quirk_renew_inactive_links(plan, output);
 		plan_default(plan, sink);
 		if (binding)
 			continue;

@@ -119,7 +119,8 @@ static bool is_left_out(const struct link *link)
 {
 	const struct link *other;
 
-	if (!link->by_hand || link->state == PW_LINK_STATE_ACTIVE)
+	if (!link->by_hand || link->state == PW_LINK_STATE_ACTIVE ||
+	    !link->port[SPA_DIRECTION_OUTPUT] || !link->port[SPA_DIRECTION_INPUT])
 		return false;
 	node_for_each_link(other, link->node[SPA_DIRECTION_OUTPUT], SPA_DIRECTION_OUTPUT)
 		if (other->node[SPA_DIRECTION_INPUT] == link->node[SPA_DIRECTION_INPUT] &&
@@ -128,8 +129,9 @@ static bool is_left_out(const struct link *link)
 	return false;
 }
 
-void quirk_drop_inactive_links(struct plan *plan, struct node *node)
+void quirk_renew_inactive_links(struct plan *plan, struct node *node)
 {
+	static const char reason[] = "the other channels have started without it";
 	const struct link *link;
 	bool any = false;
 
@@ -138,9 +140,13 @@ void quirk_drop_inactive_links(struct plan *plan, struct node *node)
 	if (plan_just_begun(plan, any, &node->left_out_since_usec, CHANNELS_MSEC))
 		return;
 	node->left_out_since_usec = 0;
-	node_for_each_link(link, node, SPA_DIRECTION_OUTPUT)
-		if (is_left_out(link))
-			plan_unlink(plan, link, "the other channels have started without it");
+	node_for_each_link(link, node, SPA_DIRECTION_OUTPUT) {
+		if (!is_left_out(link))
+			continue;
+		plan_unlink(plan, link, reason);
+		plan_link(plan, link->port[SPA_DIRECTION_OUTPUT], link->port[SPA_DIRECTION_INPUT],
+		          true, reason);
+	}
 }
 
 void quirk_suspend_stalled(struct plan *plan, const struct node *node)

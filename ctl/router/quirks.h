@@ -44,9 +44,9 @@ void quirk_reset_failed(struct plan *plan, const struct node *stream);
 
 /*
  * When a device starts, PipeWire 0.3.65 can leave out one of the links between two nodes, and its
- * channel is then silent. This removes such a hand link, so that the next plan makes it anew.
+ * channel is then silent. This makes such a hand link anew.
  */
-void quirk_drop_inactive_links(struct plan *plan, struct node *node);
+void quirk_renew_inactive_links(struct plan *plan, struct node *node);
 
 /*
  * For a stalled node whose links are not ours to cut. Suspended, it holds up no other, and starts

@@ -130,17 +130,17 @@ static void a_channel_that_has_not_started_with_the_others_is_linked_anew(void *
 	const struct node *sources[] = { play(speakers, ""), filter_member(sink, NODE_PLAYBACK) };
 
 	for (size_t i = 0; i < N_ITEMS(sources); i++) {
-		struct link *link, *last = NULL;
+		struct link *link, *first = NULL;
 
 		route(&desktop);
 		node_for_each_link(link, sources[i], SPA_DIRECTION_OUTPUT) {
 			link_set_state(link, PW_LINK_STATE_PAUSED);
-			last = link;
+			first = first ? first : link;
 		}
 		route(&desktop);
 		desktop.now_usec += USEC_PER_SEC;
 		assert_int_equal(route(&desktop), 0);
-		link_set_state(last, PW_LINK_STATE_ACTIVE);
+		link_set_state(first, PW_LINK_STATE_ACTIVE);
 		assert_int_equal(route(&desktop), 0);
 		desktop.now_usec += 400 * USEC_PER_MSEC;
 		assert_int_equal(route(&desktop), 1 + 1);
