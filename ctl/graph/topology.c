@@ -157,7 +157,8 @@ static bool is_looped_back(const struct node *sink)
 	const struct link *link;
 
 	node_for_each_link(link, sink, SPA_DIRECTION_OUTPUT)
-		if (is_loopback(link->node[SPA_DIRECTION_INPUT]))
+		if (is_loopback(link->node[SPA_DIRECTION_INPUT]) ||
+		    sink_is_velour(link->node[SPA_DIRECTION_INPUT]))
 			return true;
 	return false;
 }

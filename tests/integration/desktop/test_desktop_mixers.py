@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 import software
-from harness import BUILD, Recording, play, wait_for
+from harness import BUILD, Recording, play, wait_for, wire
 from harness.signals import RATE
 from probe import DRY, SILENT, WET, Probe, tone, volume_db
 from user import choose
@@ -173,3 +173,15 @@ def test_a_game_behind_a_null_sink_and_a_loopback_gets_the_devices_settings(pipe
     velour("--device", "speakers", "set", "input.gain", "-16")
     speakers.expect(DRY - 16)
     assert served(velour) == ["speakers"]
+
+
+def test_a_null_sink_that_is_patched_into_an_instance_gets_the_effects_once(pipewire, velour,
+                                                                            speakers):
+    pipewire.run("pactl", "load-module", "module-null-sink", "sink_name=game")
+    choose(pipewire, "speakers")
+    play(pipewire, tone(), target="game")
+    velour("up")
+    wire(pipewire, "game", pipewire.graph().velour("speakers"))
+    for step, level in (("up", WET), ("reload", WET), ("down", DRY)):
+        velour(step)
+        speakers.expect(level)
