@@ -100,8 +100,9 @@ void layers_compose_saved(const struct outputs *outputs, const struct output *ou
 		if (velour_params[id].flags & VELOUR_UNSAVED)
 			values[id] = output->sound.values[id];
 	/* On PulseAudio each change can click, so these are passed on only when they are of use. */
-	values[VELOUR_CALL_ACTIVE] = output->view.in_call && (values[VELOUR_ROOM_ENABLED] != 0 ||
-	                                                      values[VELOUR_CHORUS_ENABLED] != 0);
+	values[VELOUR_CALL_ACTIVE] =
+		(float)(output->view.in_call &&
+	                (values[VELOUR_ROOM_ENABLED] != 0 || values[VELOUR_CHORUS_ENABLED] != 0));
 	values[VELOUR_LOUDNESS_VOLUME] =
 		values[VELOUR_LOUDNESS_ENABLED] == 0
 			? 0
