@@ -77,11 +77,15 @@ def test_event_sounds_get_the_effects_and_harm_no_one(pipewire, velour, wet, spe
 
 def test_an_app_that_is_moved_to_an_instance_stays_on_its_device(pipewire, velour, speakers,
                                                                  phones):
+    def move():
+        pipewire.run("pactl", "move-sink-input", stream_index(pipewire),
+                     pipewire.graph().velour("phones"))
+        return pipewire.graph().metadata("target.object", pipewire.node("app")["id"])
+
     velour("up")
     app = software.pulse_play(pipewire, tone())
     speakers.expect(WET)
-    pipewire.run("pactl", "move-sink-input", stream_index(pipewire),
-                 pipewire.graph().velour("phones"))
+    wait_for(move, "pipewire-pulse to pass the move on")
     phones.expect(WET)
     for step, level in (("reload", WET), ("down", DRY), ("up", WET)):
         velour(step)

@@ -4,6 +4,7 @@ import contextlib
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -47,6 +48,12 @@ def wait_for(condition: Callable[[], T | None], what: str, timeout: float = TIME
     return value
 
 
+def _is_listening(path: Path) -> bool:
+    """A socket's file is there before it takes connections."""
+    with socket.socket(socket.AF_UNIX) as client:
+        return client.connect_ex(str(path)) == 0
+
+
 class Sandbox:
     """Call start() before use, and close() afterwards whether or not that worked."""
 
@@ -81,7 +88,7 @@ class Sandbox:
         config = self.write("bus.conf", BUS_CONFIG.format(
             address=self.env["DBUS_SESSION_BUS_ADDRESS"], data=self.data))
         self.spawn("dbus-daemon", "--nofork", f"--config-file={config}")
-        wait_for((self.runtime / "bus").exists, "dbus-daemon")
+        wait_for(lambda: _is_listening(self.runtime / "bus"), "dbus-daemon")
 
     def close(self) -> None:
         while pids := self.pids():
