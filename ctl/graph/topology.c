@@ -388,6 +388,16 @@ struct node *graph_default_device(const struct graph *graph)
 	return best;
 }
 
+bool graph_has_combined_output(const struct graph *graph)
+{
+	const struct node *node;
+
+	graph_for_each_grouped(node, graph)
+		if (spa_strstartswith(node->group, "combine-"))
+			return true;
+	return false;
+}
+
 void graph_kill_instances(const struct graph *graph)
 {
 	const struct node *sink;

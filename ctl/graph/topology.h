@@ -62,6 +62,8 @@ struct node *graph_default_sink(const struct graph *graph, const char *key);
 /* The device that the default sink is, or leads to; or else the one of highest priority. */
 struct node *graph_default_device(const struct graph *graph);
 
+bool graph_has_combined_output(const struct graph *graph);
+
 /* An instance is of no use without its server, but would not end by itself. */
 void graph_kill_instances(const struct graph *graph);
 

@@ -107,17 +107,20 @@ static struct decision decide(const struct node *stream, const struct bindings *
 }
 
 /*
- * Whether the user has just chosen another sink for it. A stream that runs is heard there as soon
- * as it is linked, while one that has no links has to be started first, and that leaves time to
- * step in.
+ * Whether the user has just chosen another sink for it, where it would be too loud at first: dry on
+ * a device, or doubled by a filter while its hand links last. A stream that runs is heard there as
+ * soon as it is linked, while one that has no links has to be started first, and that leaves time
+ * to step in.
  */
-static bool is_leaving(const struct node *stream, const struct decision *decision)
+static bool is_leaving(const struct node *stream, const struct decision *decision, bool attenuates)
 {
 	const struct node *expected = session_expected_sink(stream);
 
-	return expected && !expected->group && expected != decision->base &&
-	       expected->object.serial != stream->session.expected && stream->session.link != 0 &&
-	       !quirk_may_crash(stream, expected);
+	if (!expected ||
+	    (expected->group ? stream->group || sink_is_velour(expected) : !attenuates))
+		return false;
+	return expected != decision->base && expected->object.serial != stream->session.expected &&
+	       stream->session.link != 0 && !quirk_may_crash(stream, expected);
 }
 
 /* Whether the session manager is about to move the stream: to another sink, or past a smart filter.
@@ -132,7 +135,7 @@ static bool will_be_moved(const struct node *stream, const struct decision *deci
 	if (!decision->base || stream->stalled || node_flag(stream, PW_KEY_NODE_DONT_RECONNECT))
 		return false;
 	if (stream->role == NODE_PLAYBACK && stream->session.detached &&
-	    bindings->assignments->attenuates && is_leaving(stream, decision))
+	    is_leaving(stream, decision, bindings->assignments->attenuates))
 		return true;
 	if (binding && binding->smart)
 		return peer != binding->sink &&

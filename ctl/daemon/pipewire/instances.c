@@ -25,6 +25,11 @@
 #define RETIRE_MSEC 2500
 /* How long the session manager is given to see that they have. */
 #define VACATED_MSEC 200
+/*
+ * A combined output of all sinks plays to a new instance too, until the router has cut that link.
+ * The instance is kept off its device for this long, so that the sound is not doubled.
+ */
+#define COMBINE_MSEC 250
 
 /* Whether less than `msec` has passed since then. If so, all is looked at again when it has. */
 static bool within(struct instances *instances, uint64_t since_usec, uint64_t msec)
@@ -166,6 +171,11 @@ static void watch_start(struct instances *instances, struct instance *instance,
 	const struct node *sink = starting_sink(&instances->registry->graph, instance);
 
 	if (sink && make_ready(instances->registry, sink, sound)) {
+		if (instance->ready_usec < instance->started_usec)
+			instance->ready_usec = timer_now_usec();
+		if (graph_has_combined_output(sink->object.graph) &&
+		    within(instances, instance->ready_usec, COMBINE_MSEC))
+			return;
 		log_debug("assign %s to %s", sink->name, instance->device);
 		instance->sink = sink->object.serial;
 		child_release(&instance->starting);

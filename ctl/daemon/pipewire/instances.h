@@ -18,7 +18,7 @@ struct instance {
 	uint64_t sink; /* the serial of the one that is assigned, or 0 */
 	uint64_t spec;
 	struct child starting;
-	uint64_t started_usec, retry_usec, absent_since_usec, unused_since_usec;
+	uint64_t started_usec, ready_usec, retry_usec, absent_since_usec, unused_since_usec;
 	unsigned failures;    /* of this spec, in a row */
 	bool aside;           /* the device is to have none */
 	bool awaits_pcm;      /* it can have none until it leaves passthrough */

@@ -3,8 +3,6 @@
 
 #include <sys/stat.h>
 
-#include <spa/utils/string.h>
-
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
@@ -149,13 +147,9 @@ static int choose_graph(struct spec *spec, struct fault *fault)
  */
 const char *spec_media_class(const struct graph *graph)
 {
-	const struct node *node;
-
-	graph_for_each_grouped(node, graph)
-		if (spa_strstartswith(node->group, "combine-") &&
-		    graph_server_is_before(graph, "0.3.71"))
-			return "Audio/Duplex";
-	return "Audio/Sink";
+	return graph_has_combined_output(graph) && graph_server_is_before(graph, "0.3.71")
+	               ? "Audio/Duplex"
+	               : "Audio/Sink";
 }
 
 /* A new velourd that an upgrade has brought replaces the instances of the one before it. */

@@ -373,6 +373,21 @@ static void a_turned_down_app_is_stopped_ahead_of_a_move(void **state)
 	assert_string_equal(links_from(app), "");
 }
 
+static void no_hand_link_doubles_an_app_that_is_moved_to_a_filter(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+	add_sink(&desktop, "eq", STEREO, "node.link-group=eq");
+
+	struct node *app = play(speakers, ""), *output = play(speakers, "node.link-group=eq");
+
+	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	                   "{ \"name\": \"eq\" }");
+	route(&desktop);
+	assert_string_equal(links_from(app), "");
+	assert_string_equal(links_from(output), THROUGH);
+}
+
 #define PLAIN(test) cmocka_unit_test_setup_teardown(test, start_plain, finish)
 #define SMART(test) cmocka_unit_test_setup_teardown(test, start_smart, finish)
 
@@ -396,6 +411,7 @@ int main(void)
 		PLAIN(no_hand_link_doubles_the_link_that_follows_such_a_pick),
 		PLAIN(a_settled_app_follows_each_change_that_bears_on_it),
 		PLAIN(a_turned_down_app_is_stopped_ahead_of_a_move),
+		PLAIN(no_hand_link_doubles_an_app_that_is_moved_to_a_filter),
 		PLAIN(a_new_app_leaves_the_others_settled),
 		SMART(a_smart_instance_is_enabled_and_left_to_the_session),
 		SMART(the_old_instance_stays_enabled_until_the_new_one_can_be),
