@@ -6,6 +6,7 @@
 #include <spa/pod/parser.h>
 
 #include "ctl/common/paths.h"
+#include "ctl/common/timer.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/pods.h"
 #include "ctl/graph/topology.h"
@@ -206,6 +207,13 @@ static bool same_volumes(const struct own_card *card, const struct own_port *ear
 	return true;
 }
 
+void own_card_announce_routes(struct own_card *card)
+{
+	card->params[PARAM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
+	card->changed_usec = 0;
+	announce(card);
+}
+
 void own_card_update(struct own_card *card, struct registry *registry)
 {
 	AUTO_FREE struct own_port *earlier = card->ports;
@@ -226,8 +234,8 @@ void own_card_update(struct own_card *card, struct registry *registry)
 		card->params[PARAM_ENUM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
 	else if (same_volumes(card, earlier))
 		return;
-	card->params[PARAM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
-	announce(card);
+	own_card_announce_routes(card);
+	card->changed_usec = timer_now_usec();
 }
 
 void own_card_remove(struct own_card *card)

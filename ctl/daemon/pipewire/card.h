@@ -27,6 +27,7 @@ struct own_card {
 	struct spa_param_info params[4];
 	struct own_port *ports;
 	uint32_t n_ports;
+	uint64_t changed_usec; /* of a route that has been announced only once; or 0 */
 };
 
 /* The card.profile.device of a device's instances. No real card has such a number. */
@@ -34,6 +35,7 @@ int32_t own_port_number(const char *device);
 
 /* Makes the card if there is none, and brings its ports up to date. */
 void own_card_update(struct own_card *card, struct registry *registry);
+void own_card_announce_routes(struct own_card *card);
 void own_card_remove(struct own_card *card);
 /* Whether the server has yet to give it its id. */
 bool own_card_is_pending(const struct own_card *card);
