@@ -6,7 +6,6 @@
 #include <spa/pod/parser.h>
 
 #include "ctl/common/paths.h"
-#include "ctl/common/timer.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/pods.h"
 #include "ctl/graph/topology.h"
@@ -58,10 +57,32 @@ static int add_listener(void *data, struct spa_hook *listener,
 	return 0;
 }
 
+/*
+ * If a client quits while it reads a card's new routes, PipeWire serves the old ones to the others.
+ * pactl quits as soon as its change is confirmed, so that waits until the device and this card have
+ * both announced it.
+ */
 static int sync_card(void *data, int seq)
 {
-	spa_device_emit_result(&((struct own_card *)data)->listeners, seq, 0, 0, NULL);
+	struct own_card *card = data;
+
+	if (card->has_passed_on)
+		*(int *)must(pw_array_add(&card->held, sizeof(seq))) = seq;
+	else
+		spa_device_emit_result(&card->listeners, seq, 0, 0, NULL);
+	card->has_passed_on = false;
 	return 0;
+}
+
+void own_card_release_mixers(struct own_card *card)
+{
+	const int *seq;
+
+	if (card->held.size == 0)
+		return;
+	pw_array_for_each(seq, &card->held)
+		spa_device_emit_result(&card->listeners, *seq, 0, 0, NULL);
+	pw_array_reset(&card->held);
 }
 
 /* clang-format off */
@@ -122,7 +143,7 @@ static int enum_params(void *data, int seq, uint32_t id, uint32_t start, uint32_
 /* Mixers ask for their change to be saved. WirePlumber, which sets a new port to 40 %, does not. */
 static int set_param(void *data, uint32_t id, UNUSED uint32_t flags, const struct spa_pod *param)
 {
-	const struct own_card *card = data;
+	struct own_card *card = data;
 	struct spa_pod *props = NULL;
 	int32_t number = 0;
 	bool save = false;
@@ -140,7 +161,8 @@ static int set_param(void *data, uint32_t id, UNUSED uint32_t flags, const struc
 	const struct node *device =
 		port ? graph_sink_named(&card->registry->graph, port->device) : NULL;
 
-	if (device && props && save)
+	card->has_passed_on = device && props && save;
+	if (card->has_passed_on)
 		registry_set_volume(card->registry, device, props);
 	return 0;
 }
@@ -184,6 +206,7 @@ static void export_card(struct own_card *card)
 	card->params[PARAM_ENUM_ROUTE] = SPA_PARAM_INFO(SPA_PARAM_EnumRoute, SPA_PARAM_INFO_READ);
 	card->params[PARAM_ROUTE] = SPA_PARAM_INFO(SPA_PARAM_Route, SPA_PARAM_INFO_READWRITE);
 	spa_hook_list_init(&card->listeners);
+	pw_array_init(&card->held, sizeof(int));
 	card->core = pw_context_connect(card->registry->context,
 	                                pw_properties_new(PW_KEY_APP_NAME, "velour-card", NULL), 0);
 	if (card->core)
@@ -207,13 +230,6 @@ static bool same_volumes(const struct own_card *card, const struct own_port *ear
 	return true;
 }
 
-void own_card_announce_routes(struct own_card *card)
-{
-	card->params[PARAM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
-	card->changed_usec = 0;
-	announce(card);
-}
-
 void own_card_update(struct own_card *card, struct registry *registry)
 {
 	AUTO_FREE struct own_port *earlier = card->ports;
@@ -234,8 +250,8 @@ void own_card_update(struct own_card *card, struct registry *registry)
 		card->params[PARAM_ENUM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
 	else if (same_volumes(card, earlier))
 		return;
-	own_card_announce_routes(card);
-	card->changed_usec = timer_now_usec();
+	card->params[PARAM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
+	announce(card);
 }
 
 void own_card_remove(struct own_card *card)
@@ -244,6 +260,7 @@ void own_card_remove(struct own_card *card)
 		pw_proxy_destroy(card->proxy);
 	if (card->core)
 		pw_core_disconnect(card->core);
+	pw_array_clear(&card->held);
 	free(card->ports);
 	*card = (struct own_card){ 0 };
 }

@@ -354,6 +354,8 @@ static void on_changed(void *data)
 			sink->written_cpu_nsec = 0;
 	}
 	self->host.context->changed(self->host.context->data);
+	if (!self->registry.busy)
+		own_card_release_mixers(&self->instances.card);
 }
 
 static void host_free(struct host *host)

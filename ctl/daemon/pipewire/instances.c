@@ -30,11 +30,6 @@
  * The instance is kept off its device for this long, so that the sound is not doubled.
  */
 #define COMBINE_MSEC 250
-/*
- * If a client quits while it reads a card's new routes, as pactl does, PipeWire goes on serving the
- * old ones. So each change is announced a second time, this much later.
- */
-#define REANNOUNCE_MSEC 300
 
 /* Whether less than `msec` has passed since then. If so, all is looked at again when it has. */
 static bool within(struct instances *instances, uint64_t since_usec, uint64_t msec)
@@ -388,9 +383,6 @@ void instances_reconcile(struct instances *instances, const struct desired *desi
 	struct node *sink;
 
 	own_card_update(&instances->card, instances->registry);
-	if (instances->card.changed_usec &&
-	    !within(instances, instances->card.changed_usec, REANNOUNCE_MSEC))
-		own_card_announce_routes(&instances->card);
 	progress->settled &= !own_card_is_pending(&instances->card);
 	graph_for_each_sink(sink, &instances->registry->graph)
 		if (!own_card_is_pending(&instances->card) && is_served(instances, desired, sink))

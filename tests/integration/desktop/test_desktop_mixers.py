@@ -136,6 +136,15 @@ def test_an_instances_slider_and_mute_act_on_its_device(pipewire, velour, half_v
         velour("down")
 
 
+def test_a_mute_shows_on_both_sinks_by_the_time_that_pactl_ends(pipewire, velour, half_volume):
+    velour("up")
+    names = {half_volume.name, instance := pipewire.graph().velour(half_volume.name)}
+    for mute in [True, False] * 10:
+        pipewire.run("pactl", "set-sink-mute", instance, int(mute))
+        muted = {sink["name"] for sink in pulse_list(pipewire, "sinks") if sink["mute"]}
+        assert muted == (names if mute else set())
+
+
 @pytest.fixture
 def cable(pipewire):
     """Plugs or unplugs the socket of a device, "jack", whose sink stays. It starts empty."""
