@@ -89,7 +89,7 @@ struct session_target {
 	char device[NAME_BYTES];  /* if that sink is an instance, the device that it is for */
 	uint64_t link;            /* the serial of the newest link seen */
 	struct channel_map ports; /* of that sink; none if they were not seen */
-	uint64_t expected;        /* what stream_expected_sink() gave when that link came */
+	uint64_t expected;        /* what session_expected_sink() gave when that link came */
 	bool detached;            /* those links are gone, so the stream's links are up to us */
 	bool was_detached;        /* now or earlier */
 	uint64_t recorded;        /* at the last plan, `sink` if it was detached, or else 0 */
@@ -126,6 +126,7 @@ struct node {
 	/* The router's memory */
 	struct session_target session;
 	uint64_t uncovered_since_usec;    /* a device that is waiting for its instance */
+	uint64_t arrived_usec;            /* when a sink was first seen */
 	uint64_t picked_usec;             /* an instance that the user has picked as the default */
 	uint64_t cpu_nsec, progress_usec; /* its process's CPU time, and when that last moved */
 	bool stalled;                     /* a stream whose program has stopped */
@@ -192,7 +193,10 @@ struct graph {
 	uint32_t quantum_limit;
 	char version[NAME_BYTES]; /* the server's */
 	uint64_t visits;
-	uint64_t bindings_fingerprint; /* the router's memory */
+
+	/* The router's memory */
+	uint64_t bindings_fingerprint;
+	uint64_t next_default; /* the serial of a new device that is about to become it; or 0 */
 };
 
 #define graph_for_each_node(node, graph) spa_list_for_each(node, &(graph)->nodes, in_graph)

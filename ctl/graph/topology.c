@@ -370,7 +370,7 @@ struct trace graph_trace_first(struct node *from)
 	return first;
 }
 
-static int32_t priority_of(const struct node *sink)
+int32_t sink_priority(const struct node *sink)
 {
 	return pw_properties_get_int32(sink->object.props, PW_KEY_PRIORITY_SESSION, 0);
 }
@@ -383,7 +383,7 @@ struct node *graph_default_device(const struct graph *graph)
 	if (best)
 		return best;
 	graph_for_each_sink(sink, graph)
-		if (sink_is_device(sink) && (!best || priority_of(sink) > priority_of(best)))
+		if (sink_is_device(sink) && (!best || sink_priority(sink) > sink_priority(best)))
 			best = sink;
 	return best;
 }

@@ -24,6 +24,8 @@ bool sink_is_foreign_smart(const struct node *sink);
 const char *sink_effects_program(const struct node *sink);
 /* An empty socket. The default is taken to be in use, since cards can be wrong about that. */
 bool sink_is_vacant(const struct node *sink);
+/* Without a pick, the session manager makes the highest the default. */
+int32_t sink_priority(const struct node *sink);
 /* Whether anything but an instance's own nodes is linked into it. */
 bool sink_is_fed(const struct node *sink);
 

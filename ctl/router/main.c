@@ -97,7 +97,7 @@ static void start(struct router *router)
 	targets_load(&router->registry.graph);
 	watchdog_find_stopped(&router->registry.graph);
 	graph_for_each_sink(sink, &router->registry.graph)
-		sink->uncovered_since_usec = LONG_AGO_USEC;
+		sink->uncovered_since_usec = sink->arrived_usec = LONG_AGO_USEC;
 }
 
 static void keep_parking(struct router *router, bool is_needed)

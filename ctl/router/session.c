@@ -3,6 +3,10 @@
 
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
+#include "ctl/router/actions.h"
+
+/* How long WirePlumber is given to make a new device the default. */
+#define ARRIVAL_MSEC 300
 
 static uint64_t serial_of(const struct node *node)
 {
@@ -20,8 +24,33 @@ const struct node *session_expected_sink(const struct node *stream)
 	if (stream_own_target(stream) && !node_metadata(stream, STORE_DEFAULT, KEY_TARGET_NODE))
 		return NULL;
 	sink = graph_default_sink(graph, KEY_CONFIGURED_SINK);
-	return sink && !sink_is_unplugged(sink) ? sink
-	                                        : graph_default_sink(graph, KEY_DEFAULT_SINK);
+	if (sink && !sink_is_unplugged(sink))
+		return sink;
+	sink = graph_sink_by_serial(graph, graph->next_default);
+	return sink ? sink : graph_default_sink(graph, KEY_DEFAULT_SINK);
+}
+
+/*
+ * WirePlumber links the apps to a new device of higher priority as it announces the new default,
+ * which is too late to act on. It may also prefer an earlier pick, which only it knows of.
+ */
+static void foresee_default(struct plan *plan, struct graph *graph)
+{
+	const struct node *best = NULL, *present = NULL;
+	struct node *sink;
+
+	graph_for_each_sink(sink, graph) {
+		if (sink->arrived_usec == 0)
+			sink->arrived_usec = plan->now_usec;
+		if (!sink_is_device(sink) || sink_is_unplugged(sink) ||
+		    !plan_within(plan, sink->arrived_usec, ARRIVAL_MSEC))
+			continue;
+		if (!present)
+			present = graph_default_sink(graph, KEY_DEFAULT_SINK);
+		if (present && sink_priority(sink) > sink_priority(best ? best : present))
+			best = sink;
+	}
+	graph->next_default = serial_of(best);
 }
 
 static void retarget(struct node *stream, const struct node *peer)
@@ -99,6 +128,7 @@ void session_observe(struct plan *plan, struct graph *graph)
 	struct node *stream, *next;
 	struct link *link;
 
+	foresee_default(plan, graph);
 	graph_for_each_touched(stream, next, graph) {
 		if (!is_managed(stream))
 			continue;

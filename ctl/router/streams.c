@@ -106,21 +106,24 @@ static struct decision decide(const struct node *stream, const struct bindings *
 	return (struct decision){ base, base, "a recorder is to get all that is heard" };
 }
 
+/* It would be dry on a device, or doubled by another program's filter while its hand links last. */
+static bool would_start_loud(const struct node *stream, const struct node *sink, bool attenuates)
+{
+	return sink->group ? !stream->group && !sink_is_velour(sink) : attenuates;
+}
+
 /*
- * Whether the user has just chosen another sink for it, where it would be too loud at first: dry on
- * a device, or doubled by a filter while its hand links last. A stream that runs is heard there as
- * soon as it is linked, while one that has no links has to be started first, and that leaves time
- * to step in.
+ * Whether it is about to go to another sink, where it would be too loud at first. A stream that runs
+ * is heard there as soon as it is linked, while one that has no links has to be started first, and
+ * that leaves time to step in.
  */
 static bool is_leaving(const struct node *stream, const struct decision *decision, bool attenuates)
 {
 	const struct node *expected = session_expected_sink(stream);
 
-	if (!expected ||
-	    (expected->group ? stream->group || sink_is_velour(expected) : !attenuates))
-		return false;
-	return expected != decision->base && expected->object.serial != stream->session.expected &&
-	       stream->session.link != 0 && !quirk_may_crash(stream, expected);
+	return expected && expected != decision->base && stream->session.link != 0 &&
+	       expected->object.serial != stream->session.expected &&
+	       would_start_loud(stream, expected, attenuates) && !quirk_may_crash(stream, expected);
 }
 
 /* Whether the session manager is about to move the stream: to another sink, or past a smart filter.

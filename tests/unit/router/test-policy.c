@@ -373,6 +373,32 @@ static void a_turned_down_app_is_stopped_ahead_of_a_move(void **state)
 	assert_string_equal(links_from(app), "");
 }
 
+static void a_turned_down_app_is_stopped_while_a_new_device_may_become_the_default(void **state)
+{
+	(void)state;
+	desktop.assignments.attenuates = true;
+	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_DEFAULT_SINK,
+	                   "{ \"name\": \"speakers\" }");
+	add_instance(&desktop, speakers, STEREO);
+
+	struct node *app = play(speakers, "");
+
+	add_sink(&desktop, "hdmi", STEREO, "priority.session=-1");
+	route(&desktop);
+	assert_string_equal(links_from(app), THROUGH);
+	add_sink(&desktop, "phones", STEREO, "priority.session=1");
+	route(&desktop);
+	assert_string_equal(links_from(app), "");
+	wait_msec(&desktop, 300);
+	assert_string_equal(links_from(app), THROUGH);
+
+	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	                   "{ \"name\": \"speakers\" }");
+	add_sink(&desktop, "dock", STEREO, "priority.session=2");
+	route(&desktop);
+	assert_string_equal(links_from(app), THROUGH);
+}
+
 static void no_hand_link_doubles_an_app_that_is_moved_to_a_filter(void **state)
 {
 	(void)state;
@@ -411,6 +437,7 @@ int main(void)
 		PLAIN(no_hand_link_doubles_the_link_that_follows_such_a_pick),
 		PLAIN(a_settled_app_follows_each_change_that_bears_on_it),
 		PLAIN(a_turned_down_app_is_stopped_ahead_of_a_move),
+		PLAIN(a_turned_down_app_is_stopped_while_a_new_device_may_become_the_default),
 		PLAIN(no_hand_link_doubles_an_app_that_is_moved_to_a_filter),
 		PLAIN(a_new_app_leaves_the_others_settled),
 		SMART(a_smart_instance_is_enabled_and_left_to_the_session),
