@@ -18,8 +18,8 @@
 #define USUAL_RATE 48000
 #define USUAL_QUANTUM_LIMIT 8192
 
-/* How long the node's process has used no CPU time. */
-static uint64_t idle_usec(struct node *node, uint64_t now_usec)
+/* Takes note of when the node's process last used CPU time. */
+static void read_progress(struct node *node, uint64_t now_usec)
 {
 	uint64_t cpu_nsec = process_cpu_nsec(node_pid(node));
 
@@ -27,14 +27,13 @@ static uint64_t idle_usec(struct node *node, uint64_t now_usec)
 		node->cpu_nsec = cpu_nsec;
 		node->progress_usec = now_usec;
 	}
-	return now_usec - node->progress_usec;
 }
 
 /* A process that is idle may only be waiting for another. So it is woken half way to the limit. */
 static bool cannot_wake(struct registry *registry, struct node *node, uint64_t now_usec,
                         uint64_t limit_usec)
 {
-	if (idle_usec(node, now_usec) <= limit_usec / 2)
+	if (now_usec - node->progress_usec <= limit_usec / 2)
 		return false;
 	if (node->woken_usec < node->progress_usec) {
 		registry_wake(registry, node_client(node));
@@ -122,6 +121,7 @@ static void check_app(struct watch *watch, struct registry *registry, struct nod
 		app->progress_usec = 0;
 		return;
 	}
+	read_progress(app, now_usec);
 
 	bool stalled = cannot_wake(registry, app, now_usec, limit_usec);
 
@@ -160,6 +160,22 @@ static uint64_t hash_waiting_links(const struct node *sink, const struct node *d
 	return hash;
 }
 
+/* An instance that has failed to start stays suspended, although an app's link to it is active. */
+static bool is_due_to_run(const struct node *sink, const struct node *output)
+{
+	const struct link *link;
+
+	node_for_each_link(link, sink, SPA_DIRECTION_INPUT) {
+		const struct node *app = link->node[SPA_DIRECTION_OUTPUT];
+
+		if (link->state == PW_LINK_STATE_ACTIVE && app->state == PW_NODE_STATE_RUNNING &&
+		    plays_in_its_client(app))
+			return true;
+	}
+	return sink->state == PW_NODE_STATE_RUNNING ||
+	       (output && output->state == PW_NODE_STATE_RUNNING);
+}
+
 /*
  * No state tells that an app is waiting for an instance: it may look just as if it were paused. So
  * an instance has to show a sign of life while it runs, and once after each change to those
@@ -168,20 +184,22 @@ static uint64_t hash_waiting_links(const struct node *sink, const struct node *d
 static bool has_frozen(struct registry *registry, struct node *sink, uint64_t now_usec)
 {
 	const struct node *output = filter_member(sink, NODE_PLAYBACK);
-	const struct node *device = output ? stream_sink(output) : NULL;
-	bool runs = sink->state == PW_NODE_STATE_RUNNING ||
-	            (output && output->state == PW_NODE_STATE_RUNNING);
-	bool has_answered = idle_usec(sink, now_usec) == 0;
-	uint64_t links = hash_waiting_links(sink, device);
 
 	if (!sink->is_watched)
-		sink->progress_usec = now_usec;
-	sink->is_watched = runs || (links != HASH_START && (links != sink->waiting_links ||
-	                                                    (sink->is_watched && !has_answered)));
-	sink->waiting_links = links;
+		sink->progress_usec = 0;
+	read_progress(sink, now_usec);
 	/* If it were woken, its main thread could answer for a blocked audio thread. */
-	if (runs)
-		return idle_usec(sink, now_usec) > FROZEN_USEC;
+	if (is_due_to_run(sink, output)) {
+		sink->is_watched = true;
+		sink->waiting_links = 0;
+		return now_usec - sink->progress_usec > FROZEN_USEC;
+	}
+
+	uint64_t links = hash_waiting_links(sink, output ? stream_sink(output) : NULL);
+	bool has_answered = sink->progress_usec == now_usec;
+
+	sink->is_watched = links != HASH_START && (links != sink->waiting_links || !has_answered);
+	sink->waiting_links = links;
 	return sink->is_watched && cannot_wake(registry, sink, now_usec, FROZEN_USEC);
 }
 
