@@ -26,7 +26,7 @@ graph_needs = [ctl_common_dep, ctl_pipewire, json_dep, props_dep]
 graph_dep = declare_dependency(
   link_with: static_library('velour-graph',
     'graph/assignments.c', 'graph/graph.c', 'graph/lookup.c', 'graph/pods.c', 'graph/registry.c',
-    'graph/topology.c',
+    'graph/requests.c', 'graph/topology.c',
     dependencies: graph_needs,
   ),
   dependencies: graph_needs,

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/pods.h"
+#include "ctl/graph/requests.h"
 
 #define VOLUME_POD_BYTES 1024
 

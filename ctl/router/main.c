@@ -17,6 +17,7 @@
 #include "ctl/common/paths.h"
 #include "ctl/common/timer.h"
 #include "ctl/common/util.h"
+#include "ctl/graph/requests.h"
 #include "ctl/graph/topology.h"
 #include "ctl/router/apply.h"
 #include "ctl/router/parking.h"

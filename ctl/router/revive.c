@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "ctl/common/process.h"
 #include "ctl/common/util.h"
+#include "ctl/graph/requests.h"
 
 /* Also long enough for systemd to restart a velourd that has just been ended. */
 #define PERIOD_MSEC 600

@@ -10,6 +10,7 @@
 #include "base/log.h"
 #include "ctl/common/process.h"
 #include "ctl/common/util.h"
+#include "ctl/graph/requests.h"
 #include "ctl/graph/topology.h"
 #include "ctl/router/plan.h"
 

@@ -8,6 +8,7 @@
 #include "ctl/common/timer.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/registry.h"
+#include "ctl/graph/requests.h"
 #include "ctl/graph/topology.h"
 
 #define RING_FRAMES 65536

@@ -8,6 +8,7 @@
 #include "ctl/common/paths.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/pods.h"
+#include "ctl/graph/requests.h"
 #include "ctl/graph/topology.h"
 
 #define PARAM_BYTES 2048
@@ -76,12 +77,10 @@ static int sync_card(void *data, int seq)
 
 void own_card_release_mixers(struct own_card *card)
 {
-	const int *seq;
+	const int *held = card->held.data;
 
-	if (card->held.size == 0)
-		return;
-	pw_array_for_each(seq, &card->held)
-		spa_device_emit_result(&card->listeners, *seq, 0, 0, NULL);
+	for (size_t i = 0; i < pw_array_get_len(&card->held, int); i++)
+		spa_device_emit_result(&card->listeners, held[i], 0, 0, NULL);
 	pw_array_reset(&card->held);
 }
 

@@ -19,6 +19,7 @@
 #include "ctl/daemon/pipewire/router.h"
 #include "ctl/daemon/pipewire/spec.h"
 #include "ctl/graph/pods.h"
+#include "ctl/graph/requests.h"
 #include "ctl/graph/topology.h"
 #include "settings/value.h"
 

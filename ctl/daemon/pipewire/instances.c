@@ -9,6 +9,7 @@
 #include "ctl/common/process.h"
 #include "ctl/common/util.h"
 #include "ctl/daemon/pipewire/spec.h"
+#include "ctl/graph/requests.h"
 #include "ctl/graph/topology.h"
 #include "settings/value.h"
 
