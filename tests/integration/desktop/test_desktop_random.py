@@ -1,4 +1,4 @@
-"""Seeded random sessions of commands, hot-plugs, picks and kills, held to the five rules.
+"""Seeded random sessions of commands, hot-plugs, picks and kills, held to the six rules.
 
 VELOUR_TEST_DESKTOPS sets the number of seeds, and VELOUR_TEST_STEPS the length of each session.
 """

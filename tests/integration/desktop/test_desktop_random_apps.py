@@ -3,7 +3,6 @@
 VELOUR_TEST_DESKTOPS sets the number of seeds, and VELOUR_TEST_STEPS the length of each session.
 """
 
-import contextlib
 import os
 import random
 import signal
@@ -17,7 +16,7 @@ from ctl.driver import has_ended
 from harness import BUILD, Recording, play, wait_for
 from harness.signals import RATE
 from probe import DRY, SILENT, STEADY_SECONDS, Probe, matches, tone
-from user import NOTICE_SECONDS, choose
+from user import NOTICE_SECONDS, choose, send
 
 SEEDS = int(os.environ.get("VELOUR_TEST_DESKTOPS", 2))
 STEPS = int(os.environ.get("VELOUR_TEST_STEPS", 16))
@@ -140,9 +139,7 @@ class Session:
 
     def freeze_filters(self):
         self.frozen = self.velour.filter_pids()
-        for pid in self.frozen:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGSTOP)
+        send(self.frozen, signal.SIGSTOP)
 
     def playing(self):
         return self.apps.keys() - self.stopped

@@ -14,6 +14,13 @@ MARKED = {"bass.enabled": 0, "suppress.enabled": 0, "input.gain": MARK_DB}
 NOTICE_SECONDS = 1
 
 
+def send(pids, number):
+    """Sends a signal to those of the processes that are still there."""
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, number)
+
+
 class Velour(Ctl):
     """Its saved settings are MARKED, so that they apply from its first sample on."""
 
@@ -49,9 +56,7 @@ class Velour(Ctl):
 
     def kill_filters(self):
         pids = self.filter_pids()
-        for pid in pids:
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
+        send(pids, signal.SIGKILL)
         wait_for(lambda: all(map(has_ended, pids)), "the filters to end")
 
     def disable_service(self, how):
@@ -63,16 +68,10 @@ class Velour(Ctl):
         pids = [] if which == "router" else [self.service_pid()]
         if which:
             pids += wait_for(self.router_pids, "the router", timeout=2)
-
-        def send(number):
-            for pid in pids:
-                with contextlib.suppress(ProcessLookupError):
-                    os.kill(pid, number)
-
-        send(signal.SIGSTOP)
+        send(pids, signal.SIGSTOP)
         if state == "stalled":
-            return lambda: send(signal.SIGCONT)
-        send(signal.SIGKILL)
+            return lambda: send(pids, signal.SIGCONT)
+        send(pids, signal.SIGKILL)
         wait_for(lambda: all(map(has_ended, pids)), "the processes to end")
         return lambda: self("up")
 

@@ -17,7 +17,7 @@ static struct object *add(struct desktop *desktop, const char *type, const char 
 
 	pw_properties_setf(props, PW_KEY_OBJECT_SERIAL, "%u", id);
 
-	struct object *object = must(graph_add(&desktop->graph, id, type, &props->dict));
+	struct object *object = must(graph_add(&desktop->registry.graph, id, type, &props->dict));
 
 	if (object->kind == OBJECT_NODE)
 		node_describe((struct node *)object, &props->dict);
@@ -28,7 +28,7 @@ static struct object *add(struct desktop *desktop, const char *type, const char 
 void desktop_init(struct desktop *desktop, bool smart)
 {
 	*desktop = (struct desktop){ .assignments.up = true, .now_usec = USEC_PER_SEC };
-	graph_init(&desktop->graph);
+	graph_init(&desktop->registry.graph);
 	add(desktop, PW_TYPE_INTERFACE_Metadata, "metadata.name=default client.id=" SESSION_CLIENT);
 	if (smart)
 		add(desktop, PW_TYPE_INTERFACE_Metadata, "metadata.name=filters");
@@ -36,7 +36,7 @@ void desktop_init(struct desktop *desktop, bool smart)
 
 void desktop_free(struct desktop *desktop)
 {
-	graph_clear(&desktop->graph);
+	graph_clear(&desktop->registry.graph);
 	assignments_free(&desktop->assignments);
 }
 
@@ -93,6 +93,14 @@ struct node *add_instance(struct desktop *desktop, const struct node *device, co
 	return sink;
 }
 
+void set_process(struct desktop *desktop, struct node *node, pid_t pid)
+{
+	const struct object *client =
+		add(desktop, PW_TYPE_INTERFACE_Client, path_of(PW_KEY_SEC_PID "=%d", pid).text);
+
+	pw_properties_setf(node->object.props, PW_KEY_CLIENT_ID, "%u", client->id);
+}
+
 static void add_link(struct desktop *desktop, const struct port *from, const struct port *to,
                      const char *props)
 {
@@ -118,16 +126,16 @@ void session_links(struct desktop *desktop, const struct node *from, const struc
 static void carry_out(struct desktop *desktop, const struct action *action)
 {
 	if (action->kind == ACTION_UNLINK)
-		graph_remove(&desktop->graph, action->link->object.id);
+		graph_remove(&desktop->registry.graph, action->link->object.id);
 	else if (action->kind == ACTION_LINK)
 		add_link(desktop, action->output, action->input,
 		         action->marked ? "object.path=\"" HAND_LINK_PATH "\"" : "");
 	else if (action->kind == ACTION_SUSPEND)
-		node_set_state((struct node *)graph_find(&desktop->graph, action->node->object.id,
-		                                         OBJECT_NODE),
+		node_set_state((struct node *)graph_find(&desktop->registry.graph,
+		                                         action->node->object.id, OBJECT_NODE),
 		               PW_NODE_STATE_SUSPENDED);
 	else if (action->kind == ACTION_METADATA)
-		graph_set_metadata(&desktop->graph, action->store,
+		graph_set_metadata(&desktop->registry.graph, action->store,
 		                   action->node ? action->node->object.id : PW_ID_CORE, action->key,
 		                   action->value);
 }
@@ -136,7 +144,7 @@ static size_t plan_once(struct desktop *desktop)
 {
 	struct plan plan;
 
-	plan_make(&plan, &desktop->graph, &desktop->assignments, desktop->now_usec);
+	plan_make(&plan, &desktop->registry.graph, &desktop->assignments, desktop->now_usec);
 
 	size_t count = plan.count;
 
@@ -155,7 +163,7 @@ size_t route(struct desktop *desktop)
 			abort(); /* the policy undoes its own work */
 		total += count;
 	}
-	graph_touch(&desktop->graph);
+	graph_touch(&desktop->registry.graph);
 	for (int round = 0; round < MAX_ROUNDS; round++)
 		if (plan_once(desktop) > 0)
 			abort(); /* the policy passed over a stream that had work */

@@ -2,10 +2,11 @@
 /* A graph that is built by hand, and that carries out the router's plans on itself. */
 #pragma once
 
+#include "ctl/graph/registry.h"
 #include "ctl/router/policy.h"
 
 struct desktop {
-	struct graph graph;
+	struct registry registry; /* with no connection */
 	struct assignments assignments;
 	uint32_t last_id;
 	uint64_t now_usec;
@@ -25,6 +26,8 @@ struct node *add_stream(struct desktop *desktop, enum node_role role, const char
 /* Adds an instance and assigns it to the device. Returns its sink. */
 struct node *add_instance(struct desktop *desktop, const struct node *device,
                           const char *positions);
+
+void set_process(struct desktop *desktop, struct node *node, pid_t pid);
 
 /* Links two nodes port by port, as the session manager does. */
 void session_links(struct desktop *desktop, const struct node *from, const struct node *to);

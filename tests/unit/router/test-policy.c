@@ -156,7 +156,7 @@ static void no_link_is_cut_while_the_session_may_be_moving_an_app_off_a_lost_dev
 	struct node *app = play(speakers, "");
 
 	add_sink(&desktop, "mono", "MONO", "");
-	graph_remove(&desktop.graph, speakers->object.id);
+	graph_remove(&desktop.registry.graph, speakers->object.id);
 	route(&desktop);
 	wait_msec(&desktop, 190);
 	assert_string_equal(links_from(app), THROUGH);
@@ -169,7 +169,7 @@ static void an_app_reaches_its_device_when_the_instance_dies(void **state)
 	(void)state;
 	struct node *sink = add_instance(&desktop, speakers, STEREO), *app = play(speakers, "");
 
-	graph_remove(&desktop.graph, sink->object.id);
+	graph_remove(&desktop.registry.graph, sink->object.id);
 	route(&desktop);
 	assert_string_equal(links_from(app), AROUND);
 }
@@ -180,7 +180,7 @@ static void a_turned_down_app_waits_ten_seconds_for_a_new_instance(void **state)
 	struct node *sink = add_instance(&desktop, speakers, STEREO), *app = play(speakers, "");
 
 	desktop.assignments.attenuates = true;
-	graph_remove(&desktop.graph, sink->object.id);
+	graph_remove(&desktop.registry.graph, sink->object.id);
 	route(&desktop);
 	wait_msec(&desktop, 9900);
 	assert_string_equal(links_from(app), "");
@@ -260,7 +260,7 @@ static void the_old_instance_stays_enabled_until_the_new_one_can_be(void **state
 
 	struct node *new = add_instance(&desktop, speakers, STEREO);
 
-	plan_make(&first, &desktop.graph, &desktop.assignments, desktop.now_usec);
+	plan_make(&first, &desktop.registry.graph, &desktop.assignments, desktop.now_usec);
 	for (size_t i = 0; i < first.count; i++)
 		assert_int_not_equal(first.actions[i].kind, ACTION_METADATA);
 	plan_free(&first);
@@ -295,10 +295,11 @@ static void a_pick_of_an_instance_becomes_a_pick_of_its_device(void **state)
 {
 	(void)state;
 	add_instance(&desktop, speakers, STEREO);
-	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	graph_set_metadata(&desktop.registry.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
 	                   "{ \"name\": \"velour\" }");
 	route(&desktop);
-	assert_ptr_equal(graph_default_sink(&desktop.graph, KEY_CONFIGURED_SINK), speakers);
+	assert_ptr_equal(graph_default_sink(&desktop.registry.graph, KEY_CONFIGURED_SINK),
+	                 speakers);
 }
 
 static void no_hand_link_doubles_the_link_that_follows_such_a_pick(void **state)
@@ -308,7 +309,7 @@ static void no_hand_link_doubles_the_link_that_follows_such_a_pick(void **state)
 
 	struct node *app = play(speakers, "");
 
-	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	graph_set_metadata(&desktop.registry.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
 	                   "{ \"name\": \"velour\" }");
 	route(&desktop);
 	assert_string_equal(links_from(app), "");
@@ -332,8 +333,9 @@ static void a_settled_app_follows_each_change_that_bears_on_it(void **state)
 	app_rules_set(&desktop.assignments.apps, "app", false);
 	route(&desktop);
 	assert_string_equal(links_from(app), THROUGH);
-	graph_remove(&desktop.graph, node_port_at(sink, SPA_DIRECTION_INPUT, 1)->object.id);
-	graph_remove(&desktop.graph, filter_member(sink, NODE_PLAYBACK)->object.id);
+	graph_remove(&desktop.registry.graph,
+	             node_port_at(sink, SPA_DIRECTION_INPUT, 1)->object.id);
+	graph_remove(&desktop.registry.graph, filter_member(sink, NODE_PLAYBACK)->object.id);
 	route(&desktop);
 	assert_string_equal(links_from(app), AROUND);
 }
@@ -361,14 +363,14 @@ static void a_turned_down_app_is_stopped_ahead_of_a_move(void **state)
 
 	struct node *app = play(speakers, ""), *fixed = play(speakers, "target.object=speakers");
 
-	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	graph_set_metadata(&desktop.registry.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
 	                   "{ \"name\": \"phones\" }");
 	route(&desktop);
 	assert_string_equal(links_from(app), "");
 	assert_string_equal(links_from(fixed), THROUGH);
 	wait_msec(&desktop, 600);
 	assert_string_equal(links_from(app), THROUGH);
-	graph_remove(&desktop.graph, speakers->object.id);
+	graph_remove(&desktop.registry.graph, speakers->object.id);
 	route(&desktop);
 	assert_string_equal(links_from(app), "");
 }
@@ -377,7 +379,7 @@ static void a_turned_down_app_is_stopped_while_a_new_device_may_become_the_defau
 {
 	(void)state;
 	desktop.assignments.attenuates = true;
-	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_DEFAULT_SINK,
+	graph_set_metadata(&desktop.registry.graph, STORE_DEFAULT, PW_ID_CORE, KEY_DEFAULT_SINK,
 	                   "{ \"name\": \"speakers\" }");
 	add_instance(&desktop, speakers, STEREO);
 
@@ -392,7 +394,7 @@ static void a_turned_down_app_is_stopped_while_a_new_device_may_become_the_defau
 	wait_msec(&desktop, 300);
 	assert_string_equal(links_from(app), THROUGH);
 
-	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	graph_set_metadata(&desktop.registry.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
 	                   "{ \"name\": \"speakers\" }");
 	add_sink(&desktop, "dock", STEREO, "priority.session=2");
 	route(&desktop);
@@ -407,7 +409,7 @@ static void no_hand_link_doubles_an_app_that_is_moved_to_a_filter(void **state)
 
 	struct node *app = play(speakers, ""), *output = play(speakers, "node.link-group=eq");
 
-	graph_set_metadata(&desktop.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
+	graph_set_metadata(&desktop.registry.graph, STORE_DEFAULT, PW_ID_CORE, KEY_CONFIGURED_SINK,
 	                   "{ \"name\": \"eq\" }");
 	route(&desktop);
 	assert_string_equal(links_from(app), "");
