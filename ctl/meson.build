@@ -43,7 +43,7 @@ policy_dep = declare_dependency(
 )
 
 executable('velour-router',
-  'router/apply.c', 'router/main.c', 'router/revive.c', 'router/targets.c',
+  'router/apply.c', 'router/main.c', 'router/priority.c', 'router/revive.c', 'router/targets.c',
   'router/watchdog.c',
   dependencies: policy_dep,
   install: true,

@@ -5,13 +5,9 @@
  */
 #include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include <pipewire/impl-module.h>
-#include <pipewire/thread.h>
 
 #include "base/log.h"
 #include "ctl/common/paths.h"
@@ -22,6 +18,7 @@
 #include "ctl/router/apply.h"
 #include "ctl/router/parking.h"
 #include "ctl/router/policy.h"
+#include "ctl/router/priority.h"
 #include "ctl/router/revive.h"
 #include "ctl/router/targets.h"
 #include "ctl/router/watchdog.h"
@@ -30,8 +27,6 @@
 #define FREE_REPEATS 3
 #define MAX_REPEATS 12
 #define FIRST_BACKOFF_MSEC 10
-/* Above every ordinary process, and below every audio thread. */
-#define REAL_TIME_PRIORITY 1
 
 struct router {
 	sd_event *loop;
@@ -203,13 +198,6 @@ static int on_runtime_file(UNUSED sd_event_source *source, const struct inotify_
 	return 0;
 }
 
-/* A new stream may have to be relinked before its first cycle. Without leave, this does nothing. */
-static void raise_priority(struct registry *registry)
-{
-	if (pw_context_load_module(registry->context, "libpipewire-module-rt", NULL, NULL))
-		pw_thread_utils_acquire_rt((struct spa_thread *)pthread_self(), REAL_TIME_PRIORITY);
-}
-
 static int run(struct router *router, char *service)
 {
 	static const struct registry_events events = {
@@ -230,7 +218,7 @@ static int run(struct router *router, char *service)
 	    (res = registry_connect(&router->registry, ROUTER_NAME)) < 0)
 		return res;
 	read_assignments(router);
-	raise_priority(&router->registry);
+	priority_raise(router->loop);
 	return sd_event_loop(router->loop);
 }
 

@@ -65,6 +65,11 @@ def test_up_and_down_leave_no_unit_active_or_stale(guest):
     assert_effects(guest, False)
 
 
+def test_the_router_gets_real_time_from_rtkit(guest):
+    guest.run("velourctl up")
+    guest.until("chrt -p $(pgrep -x velour-router) | grep -q SCHED_RR")
+
+
 def test_a_killed_filter_or_service_comes_back_once(guest):
     guest.run(f"velourctl up; kill -9 $({FILTERS}); sleep 3")
     before = guest.run(FILTERS).split()

@@ -184,6 +184,14 @@ def test_a_killed_filter_is_never_louder_than_the_volume(velour, wet, half_volum
         half_volume.expect(wet + HALF)
 
 
+def test_the_router_is_ahead_of_other_processes_where_that_is_allowed(pipewire, velour):
+    if pipewire.run("chrt", 1, "true", check=False).returncode != 0:
+        pytest.skip("needs leave to run in real time")
+    velour("up")
+    router, = velour.router_pids()
+    assert os.sched_getscheduler(router) == os.SCHED_RR | os.SCHED_RESET_ON_FORK
+
+
 @MISHAPS
 def test_corrected_headphones_wait_for_their_settings_when_plugged(pipewire, velour, phones, music,
                                                                    how):
