@@ -106,14 +106,28 @@ static void add_row(struct props_writer *writer, const char *prefix, enum velour
 	add_value(writer->builder, id, value);
 }
 
-/* filter-chain may play while it sets these in turn, so what holds the sound down comes first. */
 void props_add_values(struct props_writer *writer, const char *prefix,
                       const float values[VELOUR_N_PARAMS])
 {
-	add_row(writer, prefix, VELOUR_RISE_TRIGGER, values[VELOUR_RISE_TRIGGER]);
 	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
-		if (id != VELOUR_RISE_TRIGGER)
-			add_row(writer, prefix, id, values[id]);
+		add_row(writer, prefix, id, values[id]);
+}
+
+static bool holds_sound_down(enum velour_param id, float from, float to)
+{
+	return id == VELOUR_RISE_TRIGGER ||
+	       ((id == VELOUR_AUDITION_GAIN || id == VELOUR_BYPASS_GAIN) && to < from);
+}
+
+void props_add_change(struct props_writer *writer, const char *prefix,
+                      const float from[VELOUR_N_PARAMS], const float to[VELOUR_N_PARAMS])
+{
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (holds_sound_down(id, from[id], to[id]))
+			add_row(writer, prefix, id, to[id]);
+	for (enum velour_param id = 0; id < VELOUR_N_PARAMS; id++)
+		if (!holds_sound_down(id, from[id], to[id]))
+			add_row(writer, prefix, id, to[id]);
 }
 
 void props_add_files(struct props_writer *writer, const struct velour_files *files)

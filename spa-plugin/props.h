@@ -59,6 +59,9 @@ void props_add_curve(struct props_writer *writer, const char *name, const float 
 /* Each row whose value is not NAN. */
 void props_add_values(struct props_writer *writer, const char *prefix,
                       const float values[VELOUR_N_PARAMS]);
+/* The same, with what holds the sound down first: filter-chain plays while it sets them in turn. */
+void props_add_change(struct props_writer *writer, const char *prefix,
+                      const float from[VELOUR_N_PARAMS], const float to[VELOUR_N_PARAMS]);
 void props_add_files(struct props_writer *writer, const struct velour_files *files);
 /* NULL if the builder was too small. */
 struct spa_pod *props_end(struct props_writer *writer);

@@ -75,7 +75,7 @@ void registry_set_controls(struct registry *registry, const struct node *sink,
 	struct props_writer writer;
 
 	props_begin(&writer, &builder);
-	props_add_values(&writer, sink->controls->prefix, values);
+	props_add_change(&writer, sink->controls->prefix, sink->controls->sound.values, values);
 	if (files)
 		props_add_files(&writer, files);
 	registry_set_props(registry, sink, props_end(&writer));

@@ -20,3 +20,8 @@ test('spa-runner',
   ),
   suite: 'spa',
 )
+
+test('spa-props',
+  executable('test-props', 'test-props.c', dependencies: [spa_common_dep, cmocka_dep]),
+  suite: 'spa',
+)
