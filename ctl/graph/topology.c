@@ -375,9 +375,9 @@ int32_t sink_priority(const struct node *sink)
 	return pw_properties_get_int32(sink->object.props, PW_KEY_PRIORITY_SESSION, 0);
 }
 
-struct node *graph_default_device(const struct graph *graph)
+struct node *graph_device_of_default(const struct graph *graph, const char *key)
 {
-	struct node *sink = graph_default_sink(graph, KEY_DEFAULT_SINK);
+	struct node *sink = graph_default_sink(graph, key);
 	struct node *best = sink ? graph_trace_first(sink).device : NULL;
 
 	if (best)
@@ -386,6 +386,11 @@ struct node *graph_default_device(const struct graph *graph)
 		if (sink_is_device(sink) && (!best || sink_priority(sink) > sink_priority(best)))
 			best = sink;
 	return best;
+}
+
+struct node *graph_default_device(const struct graph *graph)
+{
+	return graph_device_of_default(graph, KEY_DEFAULT_SINK);
 }
 
 bool graph_has_combined_output(const struct graph *graph)

@@ -61,7 +61,9 @@ struct node *device_entry(struct node *device);
 /* The sink that one of the keys KEY_DEFAULT_SINK and KEY_CONFIGURED_SINK names, or NULL. */
 struct node *graph_default_sink(const struct graph *graph, const char *key);
 
-/* The device that the default sink is, or leads to; or else the one of highest priority. */
+/* The device that this key's sink is, or leads to; or else the one of highest priority. */
+struct node *graph_device_of_default(const struct graph *graph, const char *key);
+/* That of the default which is in effect. */
 struct node *graph_default_device(const struct graph *graph);
 
 bool graph_has_combined_output(const struct graph *graph);

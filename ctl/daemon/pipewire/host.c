@@ -35,7 +35,7 @@ struct pipewire {
 	bool adopted, up;
 	/* `down` has switched a foreign Velour off, which is not a setting to save. */
 	bool bypassed;
-	struct timer answer, reread;
+	struct timer answer, reread, arrival;
 };
 
 static struct pipewire *from_host(const struct host *host)
@@ -308,8 +308,8 @@ static void on_no_answer(void *data)
 
 /*
  * PipeWire tells no one else of a change to metadata that comes while some client is binding it. If
- * that client quits midway, this lasts until the session manager restarts. It shows when a stream
- * that has no target is linked to a device other than the one that we take for the default.
+ * that client quits midway, this can last until the session manager restarts. It shows when a
+ * stream that has no target is linked to a device other than the one that we take for the default.
  */
 static void check_default(struct pipewire *self, const struct link *link)
 {
@@ -326,10 +326,22 @@ static void on_reread(void *data)
 	registry_reread(&((struct pipewire *)data)->registry, STORE_DEFAULT);
 }
 
+/* With nothing playing, the only sign is a new device that ought to have become the default. */
+static void on_arrival(void *data)
+{
+	const struct graph *graph = &((struct pipewire *)data)->registry.graph;
+
+	if (graph_device_of_default(graph, KEY_CONFIGURED_SINK) != graph_default_device(graph))
+		on_reread(data);
+}
+
 static void on_added(void *data, struct object *object)
 {
 	struct pipewire *self = data;
 
+	if (object->kind == OBJECT_NODE && ((struct node *)object)->role == NODE_SINK &&
+	    self->registry.known)
+		timer_start(&self->arrival, REREAD_MSEC);
 	router_notice(&self->router, object);
 	if (object->kind == OBJECT_LINK && self->registry.known)
 		check_default(self, (const struct link *)object);
@@ -367,6 +379,7 @@ static void host_free(struct host *host)
 	router_free(&self->router);
 	timer_free(&self->answer);
 	timer_free(&self->reread);
+	timer_free(&self->arrival);
 	registry_free(&self->registry);
 	free(self);
 }
@@ -401,6 +414,7 @@ struct host *pipewire_host_new(const struct context *context)
 	    instances_init(&self->instances, &self->registry, context) < 0 ||
 	    router_init(&self->router, &self->registry, context) < 0 ||
 	    timer_init(&self->answer, context->loop, on_no_answer, self) < 0 ||
+	    timer_init(&self->arrival, context->loop, on_arrival, self) < 0 ||
 	    timer_init(&self->reread, context->loop, on_reread, self) < 0) {
 		host_free(&self->host);
 		return NULL;

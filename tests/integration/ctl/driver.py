@@ -107,7 +107,10 @@ class Ctl:
         return json.loads(self.box.run(self.program, "status", "--json", check=False).stdout)
 
     def await_status(self, **expected):
-        wait_for(lambda: expected.items() <= self.status().items(), f"the status {expected}")
+        try:
+            wait_for(lambda: expected.items() <= self.status().items(), "the status")
+        except TimeoutError:
+            pytest.fail(f"expected the status {expected}, got {self.status()}")
 
     def await_saved(self, text):
         wait_for(lambda: self.state_file.exists() and text in self.state_file.read_text(), "a save")

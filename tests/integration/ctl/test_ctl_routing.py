@@ -56,6 +56,12 @@ def test_picks_keep_the_effects_when_pipewire_announces_none(pipewire, each_ctl)
     assert pipewire.default_sink(configured=True) == "speakers"
 
 
+def test_commands_follow_a_new_default_device_that_is_not_announced(pipewire, velour):
+    pipewire.stop_metadata_events()
+    pipewire.add_sink("dac", priority=2000)
+    velour.await_status(device="dac")
+
+
 def test_a_better_device_takes_over_if_the_user_has_picked_none(pipewire, velour):
     play(pipewire, tone())
     pipewire.add_sink("dac", priority=2000)
