@@ -113,9 +113,9 @@ static bool would_start_loud(const struct node *stream, const struct node *sink,
 }
 
 /*
- * Whether it is about to go to another sink, where it would be too loud at first. A stream that runs
- * is heard there as soon as it is linked, while one that has no links has to be started first, and
- * that leaves time to step in.
+ * Whether it is about to go to another sink, where it would be too loud at first. A stream that
+ * runs is heard there as soon as it is linked, while one that has no links has to be started first,
+ * and that leaves time to step in.
  */
 static bool is_leaving(const struct node *stream, const struct decision *decision, bool attenuates)
 {
