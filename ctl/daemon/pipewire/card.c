@@ -6,6 +6,7 @@
 #include <spa/pod/parser.h>
 
 #include "ctl/common/paths.h"
+#include "ctl/common/timer.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/pods.h"
 #include "ctl/graph/requests.h"
@@ -60,8 +61,8 @@ static int add_listener(void *data, struct spa_hook *listener,
 
 /*
  * If a client quits while it reads a card's new routes, PipeWire serves the old ones to the others.
- * pactl quits as soon as its change is confirmed, so that waits until the device and this card have
- * both announced it.
+ * pactl quits as soon as its change is confirmed, so that waits until the server has the new routes
+ * of the device and of this card.
  */
 static int sync_card(void *data, int seq)
 {
@@ -79,6 +80,8 @@ void own_card_release_mixers(struct own_card *card)
 {
 	const int *held = card->held.data;
 
+	if (card->announced_usec)
+		return;
 	for (size_t i = 0; i < pw_array_get_len(&card->held, int); i++)
 		spa_device_emit_result(&card->listeners, held[i], 0, 0, NULL);
 	pw_array_reset(&card->held);
@@ -229,6 +232,27 @@ static bool same_volumes(const struct own_card *card, const struct own_port *ear
 	return true;
 }
 
+static bool server_has_volumes(const struct own_card *card)
+{
+	const struct card *served =
+		(struct card *)graph_find(&card->registry->graph, own_card_id(card), OBJECT_CARD);
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; served && i < served->n_routes; i++) {
+		const struct own_port *port = find_port(card, served->routes[i].device);
+
+		count += port && volume_equal(&port->volume, &served->routes[i].volume);
+	}
+	return count == card->n_ports;
+}
+
+void own_card_announce_routes(struct own_card *card)
+{
+	card->params[PARAM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
+	card->announced_usec = 0;
+	announce(card);
+}
+
 void own_card_update(struct own_card *card, struct registry *registry)
 {
 	AUTO_FREE struct own_port *earlier = card->ports;
@@ -245,12 +269,15 @@ void own_card_update(struct own_card *card, struct registry *registry)
 		export_card(card);
 		return;
 	}
-	if (!same_ports(card, earlier, count))
+	if (!same_ports(card, earlier, count)) {
 		card->params[PARAM_ENUM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
-	else if (same_volumes(card, earlier))
+	} else if (same_volumes(card, earlier)) {
+		if (server_has_volumes(card))
+			card->announced_usec = 0;
 		return;
-	card->params[PARAM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
-	announce(card);
+	}
+	own_card_announce_routes(card);
+	card->announced_usec = timer_now_usec();
 }
 
 void own_card_remove(struct own_card *card)

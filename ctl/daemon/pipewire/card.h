@@ -27,8 +27,9 @@ struct own_card {
 	struct spa_param_info params[4];
 	struct own_port *ports;
 	uint32_t n_ports;
-	bool has_passed_on;   /* a mixer's change, whose sync comes next */
-	struct pw_array held; /* the numbers of those syncs, as int */
+	uint64_t announced_usec; /* of new routes that the server has yet to show; or 0 */
+	bool has_passed_on;      /* a mixer's change, whose sync comes next */
+	struct pw_array held;    /* the numbers of those syncs, as int */
 };
 
 /* The card.profile.device of a device's instances. No real card has such a number. */
@@ -36,7 +37,8 @@ int32_t own_port_number(const char *device);
 
 /* Makes the card if there is none, and brings its ports up to date. */
 void own_card_update(struct own_card *card, struct registry *registry);
-/* Lets mixers go on. Call it once the graph and the card show the changes that they have made. */
+void own_card_announce_routes(struct own_card *card);
+/* Lets mixers go on if the server shows the card's routes. Call it when the registry isn't busy. */
 void own_card_release_mixers(struct own_card *card);
 void own_card_remove(struct own_card *card);
 /* Whether the server has yet to give it its id. */

@@ -31,6 +31,8 @@
  * The instance is kept off its device for this long, so that the sound is not doubled.
  */
 #define COMBINE_MSEC 250
+/* A server that serves the card's old routes for this long has to be told again. */
+#define REANNOUNCE_MSEC 300
 
 /* Whether less than `msec` has passed since then. If so, all is looked at again when it has. */
 static bool within(struct instances *instances, uint64_t since_usec, uint64_t msec)
@@ -384,6 +386,9 @@ void instances_reconcile(struct instances *instances, const struct desired *desi
 	struct node *sink;
 
 	own_card_update(&instances->card, instances->registry);
+	if (instances->card.announced_usec &&
+	    !within(instances, instances->card.announced_usec, REANNOUNCE_MSEC))
+		own_card_announce_routes(&instances->card);
 	progress->settled &= !own_card_is_pending(&instances->card);
 	graph_for_each_sink(sink, &instances->registry->graph)
 		if (!own_card_is_pending(&instances->card) && is_served(instances, desired, sink))
@@ -439,6 +444,7 @@ bool instances_retire(struct instances *instances, bool router_done)
 
 void instances_clear(struct instances *instances)
 {
+	instances->card.announced_usec = 0;
 	while (instances->first)
 		remove_instance(&instances->first);
 }
