@@ -72,9 +72,12 @@ def test_the_router_gets_real_time_from_rtkit(guest):
 
 def test_a_killed_filter_or_service_comes_back_once(guest):
     guest.run(f"velourctl up; kill -9 $({FILTERS}); sleep 3")
+    # The next velourd would replace a filter that is idle, since that has lost its card.
+    guest.run("systemd-run --user --collect -u silence pacat /dev/zero; sleep 1")
     before = guest.run(FILTERS).split()
     guest.run(f"kill -9 $({SERVICE_PID}); sleep 3; systemctl --user is-active velourd")
     assert len(before) == 1 and guest.run(FILTERS).split() == before
+    guest.run("systemctl --user stop silence")
     assert_effects(guest)
 
 
