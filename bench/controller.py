@@ -38,6 +38,7 @@ STREAMS_PER_ROUND = 100
 SCALES = (30, 100, 300)
 SCALE_SECONDS = 300
 ROUTER = "velour-router"
+RESTING_MS = 10
 LIST_RUNS = 20
 MORE_DEVICES = ("phones", "tv", "dac")
 PLAIN = ("set", "bass.enabled", "off", "suppress.enabled", "off", "input.gain", "-10")
@@ -165,13 +166,16 @@ def measure_pipewire(engine: str) -> None:
             report_one_time_commands(server)
 
 
-def await_rest(pids: list[int]) -> None:
-    def rests() -> bool:
-        before = cpu_ms(pids)
-        time.sleep(0.5)
-        return cpu_ms(pids) - before < 1
+def steady_ms(pids: list[int]) -> float:
+    """The CPU time that they use in a second."""
+    before = cpu_ms(pids)
+    time.sleep(1)
+    return cpu_ms(pids) - before
 
-    wait_for(rests, "the service to rest", timeout=120)
+
+def await_rest(pids: list[int]) -> None:
+    """The watchdog never rests altogether while streams play."""
+    wait_for(lambda: steady_ms(pids) < RESTING_MS, "the service to rest", timeout=120)
 
 
 def measure_scale(count: int) -> None:
@@ -203,7 +207,8 @@ def measure_scale(count: int) -> None:
         times = [ctl(server, "app", "list") for _ in range(LIST_RUNS)]
         listing = (cpu_ms(service) - routed) / LIST_RUNS
         print(f"  {count:3}: routing {routed - start:6.0f} ms; app list {listing:5.2f} ms in "
-              f"velourd, {statistics.median(times):5.1f} ms in all")
+              f"velourd, {statistics.median(times):5.1f} ms in all; "
+              f"then {steady_ms(service):.1f} ms a second")
 
 
 def measure_four_devices() -> None:
