@@ -156,8 +156,9 @@ def test_no_saved_output_is_lost(pipewire, ctl, unplugged, call_first):
     pipewire.wait_for_link("Meeting", "speakers")
     move(pipewire, "Meeting", "headset")
     stop(pipewire, call, "Meeting")
-    wait_for(lambda: any("headset" in file.read_text()
-                         for file in (pipewire.state / "wireplumber").glob("*stream*")), "its save")
+    name = "restore-stream" if pipewire.wireplumber_version < (0, 5) else "stream-properties"
+    saved = pipewire.state / "wireplumber" / name
+    wait_for(lambda: saved.exists() and "headset" in saved.read_text(), "its save")
     if unplugged:
         pipewire.remove_sink("headset")
 
