@@ -117,6 +117,7 @@ int meter_node_init(struct meter_node *self, struct pw_core *core, struct runner
 	self->core = core;
 	self->loop = pw_context_get_main_loop(pw_core_get_context(core));
 	self->runner = runner;
+	self->held_channels = SPA_MIN(args->positions.layout.channels, MAX_HELD_CHANNELS);
 	if (!(self->timer = pw_loop_add_timer(self->loop, publish, self)) ||
 	    !(self->filter = new_filter(core, args)))
 		return -errno;
@@ -130,7 +131,7 @@ int meter_node_init(struct meter_node *self, struct pw_core *core, struct runner
 	return pw_filter_connect(self->filter, PW_FILTER_FLAG_RT_PROCESS, &props, 1);
 }
 
-static struct pw_proxy *new_link(struct meter_node *self, uint32_t sink_id)
+static struct pw_proxy *new_link(struct meter_node *self, uint32_t sink_id, uint32_t channel)
 {
 	struct pw_properties *props = pw_properties_new(PW_KEY_LINK_OUTPUT_PORT, PORT_NAME,
 	                                                PW_KEY_LINK_PASSIVE, "false", NULL);
@@ -142,7 +143,7 @@ static struct pw_proxy *new_link(struct meter_node *self, uint32_t sink_id)
 	                   pw_filter_get_node_id(self->filter));
 	pw_properties_setf(props, PW_KEY_LINK_INPUT_NODE, "%u", sink_id);
 	/* By number, since the names of unknown and repeated channels differ between versions. */
-	pw_properties_set(props, PW_KEY_LINK_INPUT_PORT, "0");
+	pw_properties_setf(props, PW_KEY_LINK_INPUT_PORT, "%u", channel);
 	link = pw_core_create_object(self->core, "link-factory", PW_TYPE_INTERFACE_Link,
 	                             PW_VERSION_LINK, &props->dict, 0);
 	pw_properties_free(props);
@@ -151,11 +152,15 @@ static struct pw_proxy *new_link(struct meter_node *self, uint32_t sink_id)
 
 void meter_node_hold(struct meter_node *self, uint32_t sink_id, bool hold)
 {
-	if (hold && !self->link && self->filter) {
-		self->link = new_link(self, sink_id);
-	} else if (!hold && self->link) {
-		pw_proxy_destroy(self->link);
-		self->link = NULL;
+	for (uint32_t channel = 0; channel < self->held_channels; channel++) {
+		struct pw_proxy **link = &self->links[channel];
+
+		if (hold && !*link && self->filter) {
+			*link = new_link(self, sink_id, channel);
+		} else if (!hold && *link) {
+			pw_proxy_destroy(*link);
+			*link = NULL;
+		}
 	}
 }
 

@@ -5,12 +5,16 @@
  * Its Props are the meters. On the sink they would keep WirePlumber from saving apps' volumes.
  *
  * Its one output, which is silent, is linked to the sink while there is sound. That keeps the
- * graph running after the last app has left, until the tail has rung out.
+ * graph running after the last app has left, until the tail has rung out. Every channel gets a
+ * link: a port that has one is ready sooner than the others, so a new app could start on it alone.
  */
 #pragma once
 
 #include "spa-plugin/module/args.h"
 #include "spa-plugin/runner.h"
+
+/* PipeWire 0.3.65 first tries a port's number as a global id. Ids this low are its modules. */
+#define MAX_HELD_CHANNELS 16u
 
 struct meter_node {
 	struct pw_core *core;
@@ -18,7 +22,8 @@ struct meter_node {
 	struct pw_filter *filter;
 	struct spa_hook filter_listener;
 
-	struct pw_proxy *link;
+	struct pw_proxy *links[MAX_HELD_CHANNELS];
+	uint32_t held_channels;
 
 	struct runner *runner;
 	struct spa_source *timer;

@@ -89,7 +89,8 @@ def test_a_tail_that_was_cut_off_does_not_come_out_later(pipewire):
     start(pipewire, HALL | {"room.size": 100})
     play(pipewire, noise(0.2, dbfs=-15)).wait()
     assert pipewire.graph().state("velour") == "running"
-    pipewire.run("pw-link", "-d", "velour.meters:hold", "velour:playback_FL")
+    for channel in ("FL", "FR"):
+        pipewire.run("pw-link", "-d", "velour.meters:hold", f"velour:playback_{channel}")
     wait_for(lambda: pipewire.graph().state("velour") != "running", "the sink to stop")
     # If the cut fell within a cycle, PipeWire finishes that at the next start, with the block that
     # is still in the old link. No client can take it back. A new link has only what comes later.
@@ -138,6 +139,14 @@ def test_mono_is_one_channel(pipewire, values):
         assert -3 < peak_db(heard) <= -1
 
 
+def holds_every_channel(graph):
+    """A channel that is not held starts later than the others for about one new app in 60."""
+    hold, = graph.ports("velour.meters", "output")
+    held = {link["info"]["input-port-id"] for link in graph.all("Link")
+            if link["info"]["output-port-id"] == hold["id"]}
+    return held == {port["id"] for port in graph.ports("velour", "input")}
+
+
 @pytest.mark.parametrize("positions", [
     "AUX0 AUX1", "AUX0 AUX1 AUX2 AUX3", "UNK UNK", "UNK UNK UNK UNK", "FL FL", "FL FR FL FR",
     "MONO MONO", "FL FR UNK UNK", "FR FL", " ".join(f"AUX{c}" for c in range(12))])
@@ -169,7 +178,7 @@ def test_any_positions_keep_each_channel_and_its_level(pipewire, positions):
     wait_for(lambda: recorder.take(0.1).any(), "sound")
     heard = recorder.take(0.3)
     assert [tone_db(heard, hz[c], c) for c in range(count)] == pytest.approx([-36] * count, abs=0.1)
-    pipewire.wait_for_link("velour.meters", "velour")
+    wait_for(lambda: holds_every_channel(pipewire.graph()), "the tail's links")
 
 
 def test_it_plays_at_a_quantum_over_8192(pipewire):
