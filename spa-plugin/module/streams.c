@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 #include "spa-plugin/module/streams.h"
 
+#include <string.h>
+
 #include <spa/param/audio/format-utils.h>
 #include <spa/utils/result.h>
 
@@ -235,12 +237,17 @@ static struct pw_buffer *newest_input(struct pw_stream *sink)
 	return newest;
 }
 
+/*
+ * Before PipeWire 0.3.71 the trigger runs the output at once, or skips it if it has no free buffer.
+ * A block that it has left must go back: once all are left, this callback is never called again.
+ */
 static void on_sink_process(void *data)
 {
 	struct streams *streams = data;
+	int res = pw_stream_trigger_process(streams->stream[OUTPUT]);
 	struct pw_buffer *unplayed;
 
-	if (pw_stream_trigger_process(streams->stream[OUTPUT]) < 0 &&
+	if ((res < 0 || streams->trigger_is_synchronous) &&
 	    (unplayed = newest_input(streams->stream[SINK])))
 		pw_stream_queue_buffer(streams->stream[SINK], unplayed);
 }
@@ -330,6 +337,7 @@ int streams_connect(struct streams *streams, struct pw_core *core, const struct 
 	streams->timer = pw_loop_add_timer(streams->loop, on_timer, streams);
 	if (!streams->timer)
 		return -errno;
+	streams->trigger_is_synchronous = strverscmp(pw_get_library_version(), "0.3.71") < 0;
 	streams->latency = (uint16_t)runner_latency(streams->runner);
 	streams->peer_latency[SINK] = SPA_LATENCY_INFO(OUTPUT);
 	streams->peer_latency[OUTPUT] = SPA_LATENCY_INFO(SINK);

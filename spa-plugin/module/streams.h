@@ -21,6 +21,7 @@ struct streams {
 	/* In frames, as last shown. Narrow, since SPA versions differ in its signedness. */
 	uint16_t latency;
 	uint32_t rate; /* as last shown */
+	bool trigger_is_synchronous;
 
 	/* By direction: the sink, then the output. */
 	struct pw_stream *stream[2];

@@ -85,6 +85,22 @@ def test_the_tail_is_whole_and_then_everything_sleeps(pipewire):
     wait_for(sleeps, "a second with no wake-up", timeout=3)
 
 
+def test_sound_comes_back_after_the_output_has_missed_some_cycles(pipewire):
+    start(pipewire, GAIN_ONLY)
+    recorder = Recorder(pipewire)
+    play(pipewire, sine(1000, 30))
+
+    def await_tone():
+        wait_for(lambda: abs(tone_db(recorder.take(0.1), 1000) + 36) < 0.3, "the tone")
+
+    await_tone()
+    output = pipewire.node("velour.output")["id"]
+    for command in ("Pause", "Start"):
+        pipewire.run("pw-cli", "send-command", output, command, "{}")
+        recorder.take(0.2)
+    await_tone()
+
+
 def test_a_tail_that_was_cut_off_does_not_come_out_later(pipewire):
     start(pipewire, HALL | {"room.size": 100})
     play(pipewire, noise(0.2, dbfs=-15)).wait()
