@@ -179,11 +179,8 @@ def test_any_positions_keep_each_channel_and_its_level(pipewire, positions):
     pipewire.wait_for_link("velour.output", "card")
     for source, sink in [("source", "velour"), ("velour.output", "probe")]:
         graph = pipewire.graph()
-        ends = [sorted(graph.ports(*end), key=lambda port: port["info"]["props"]["port.id"])
-                for end in [(source, "output"), (sink, "input")]]
-        assert [len(ports) for ports in ends] == [count, count]
-        for output, input_ in zip(*ends):
-            pipewire.run("pw-link", output["id"], input_["id"])
+        assert len(graph.ports(source, "output")) == len(graph.ports(sink, "input")) == count
+        wire(pipewire, source, sink, count)
 
     hz = [500 + 200 * c for c in range(count)]
     file = pipewire.dir / "tones.wav"

@@ -1,6 +1,8 @@
 """Apps that play into a private PipeWire, and recorders of what reaches its devices."""
 
+import contextlib
 import json
+import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,6 +19,7 @@ SAMPLE_BYTES = 4
 HEADER_BYTES = 512  # more than any WAV header that pw-record writes
 # Covers the buffers between a player that has finished and the recorder's file.
 DRAIN_QUANTA = 6
+SLOW_LINK_SECONDS = 1.0
 
 
 def _new_wav(folder: Path) -> Path:
@@ -39,6 +42,18 @@ def play(server: PipeWire, audio: Audio, name: str = "app", target: str | None =
         "--media-role", str(props["media.role"]), "-P", json.dumps(props), file)
 
 
+def _link(server: PipeWire, output: int, input_: int, passive: bool) -> None:
+    """pw-link 0.3.65 can hang as it exits, so if it is slow, the link itself is looked for."""
+    def is_linked() -> bool:
+        return any((link["info"]["output-port-id"], link["info"]["input-port-id"])
+                   == (output, input_) for link in server.graph().all("Link"))
+
+    tool = server.spawn("pw-link", *(["--passive"] if passive else []), output, input_)
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        tool.wait(SLOW_LINK_SECONDS)
+    wait_for(lambda: tool.poll() == 0 or is_linked(), f"a link from port {output} to {input_}")
+
+
 def wire(server: PipeWire, source: str, sink: str, channels: int = 2,
          passive: bool = False) -> None:
     """Links two nodes port by port, as a patchbay does, once both have their ports."""
@@ -48,7 +63,7 @@ def wire(server: PipeWire, source: str, sink: str, channels: int = 2,
         return found if len(found) >= channels else []
 
     for output, input_ in wait_for(pairs, f"the ports of {source} and {sink}")[:channels]:
-        server.run("pw-link", *(["--passive"] if passive else []), output["id"], input_["id"])
+        _link(server, output["id"], input_["id"], passive)
 
 
 class Recording:
