@@ -5,8 +5,9 @@
  * Its Props are the meters. On the sink they would keep WirePlumber from saving apps' volumes.
  *
  * Its one output, which is silent, is linked to the sink while there is sound. That keeps the
- * graph running after the last app has left, until the tail has rung out. Every channel gets a
- * link: a port that has one is ready sooner than the others, so a new app could start on it alone.
+ * graph running after the last app has left, until the tail has rung out. Each channel, up to
+ * MAX_HELD_CHANNELS, gets a link: a port that has one is ready sooner than the others, so a new app
+ * could start on it alone.
  */
 #pragma once
 

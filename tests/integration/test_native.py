@@ -158,8 +158,7 @@ def test_mono_is_one_channel(pipewire, values):
 def holds_every_channel(graph):
     """A channel that is not held starts later than the others for about one new app in 60."""
     hold, = graph.ports("velour.meters", "output")
-    held = {link["info"]["input-port-id"] for link in graph.all("Link")
-            if link["info"]["output-port-id"] == hold["id"]}
+    held = {input_ for output, input_ in graph.port_links() if output == hold["id"]}
     return held == {port["id"] for port in graph.ports("velour", "input")}
 
 

@@ -58,6 +58,11 @@ class Graph:
                 if not playing or link["info"]["state"] == "active"]
         return {(source, sink) for source, sink in ends if source and sink}
 
+    def port_links(self) -> set[tuple[int, int]]:
+        """The ids of each pair of linked ports, the output first."""
+        return {(link["info"]["output-port-id"], link["info"]["input-port-id"])
+                for link in self.all("Link")}
+
     def props(self, name: str) -> Object:
         """A node's Props, such as "mute", with the controls of its `params` beside them."""
         merged: Object = {}

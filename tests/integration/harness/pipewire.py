@@ -97,7 +97,7 @@ class PipeWire(Sandbox):
         self.daemons.append(self.spawn("wireplumber"))
         # A pw-dump that ends just as the metadata appears would do what stop_metadata_events()
         # does. pw-link binds no metadata, and the ports come after it.
-        list_ports = ("timeout", "-s", "KILL", 5, "pw-link", "-i")  # 0.3.65's can hang as it exits
+        list_ports = ("timeout", "-s", "KILL", 5, "pw-link", "-i")  # pw-link 0.3.65 can hang
         wait_for(lambda: not self.sinks or self.run(*list_ports, check=False).stdout, "WirePlumber")
         for name in self.sinks:
             self.wait_for_sink(name)

@@ -43,15 +43,12 @@ def play(server: PipeWire, audio: Audio, name: str = "app", target: str | None =
 
 
 def _link(server: PipeWire, output: int, input_: int, passive: bool) -> None:
-    """pw-link 0.3.65 can hang as it exits, so if it is slow, the link itself is looked for."""
-    def is_linked() -> bool:
-        return any((link["info"]["output-port-id"], link["info"]["input-port-id"])
-                   == (output, input_) for link in server.graph().all("Link"))
-
+    """pw-link 0.3.65 can hang, probably at exit, so if it is slow, the link is looked for."""
     tool = server.spawn("pw-link", *(["--passive"] if passive else []), output, input_)
     with contextlib.suppress(subprocess.TimeoutExpired):
         tool.wait(SLOW_LINK_SECONDS)
-    wait_for(lambda: tool.poll() == 0 or is_linked(), f"a link from port {output} to {input_}")
+    wait_for(lambda: tool.poll() == 0 or (output, input_) in server.graph().port_links(),
+             f"a link from port {output} to {input_}")
 
 
 def wire(server: PipeWire, source: str, sink: str, channels: int = 2,
