@@ -61,7 +61,7 @@ daemon_sources = files(
   'daemon/pipewire/card.c', 'daemon/pipewire/flow.c',
   'daemon/pipewire/generate.c', 'daemon/pipewire/host.c',
   'daemon/pipewire/instances.c', 'daemon/pipewire/meters.c', 'daemon/pipewire/rate.c',
-  'daemon/pipewire/router.c', 'daemon/pipewire/spec.c',
+  'daemon/pipewire/retire.c', 'daemon/pipewire/router.c', 'daemon/pipewire/spec.c',
 )
 daemon_needs = [graph_dep, dsp_dep, ir_dep]
 

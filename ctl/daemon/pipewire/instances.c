@@ -22,20 +22,18 @@
 #define ABSENCE_MSEC 3000
 /* How long an empty socket keeps an instance that nothing plays to. */
 #define UNUSED_MSEC 1000
-/* How long streams are given to leave an instance that has been replaced. */
-#define RETIRE_MSEC 2500
-/* How long the session manager is given to see that they have. */
-#define VACATED_MSEC 200
 /*
  * A combined output of all sinks plays to a new instance too, until the router has cut that link.
  * The instance is kept off its device for this long, so that the sound is not doubled.
  */
 #define COMBINE_MSEC 250
+/* How long other devices wait for one that plays: for its instance to start, and then to run. */
+#define TURN_START_MSEC 1000
+#define TURN_RUN_MSEC 300
 /* A server that serves the card's old routes for this long has to be told again. */
 #define REANNOUNCE_MSEC 300
 
-/* Whether less than `msec` has passed since then. If so, all is looked at again when it has. */
-static bool within(struct instances *instances, uint64_t since_usec, uint64_t msec)
+bool instances_within(struct instances *instances, uint64_t since_usec, uint64_t msec)
 {
 	uint64_t now = timer_now_usec(), end = since_usec + msec * USEC_PER_MSEC;
 
@@ -177,14 +175,14 @@ static void watch_start(struct instances *instances, struct instance *instance,
 		if (instance->ready_usec < instance->started_usec)
 			instance->ready_usec = timer_now_usec();
 		if (graph_has_combined_output(sink->object.graph) &&
-		    within(instances, instance->ready_usec, COMBINE_MSEC))
+		    instances_within(instances, instance->ready_usec, COMBINE_MSEC))
 			return;
 		log_debug("assign %s to %s", sink->name, instance->device);
 		instance->sink = sink->object.serial;
 		child_release(&instance->starting);
 	} else if (instance->starting.ended) {
 		count_failure(instance, "ended as it started");
-	} else if (!within(instances, instance->started_usec, START_MSEC)) {
+	} else if (!instances_within(instances, instance->started_usec, START_MSEC)) {
 		count_failure(instance, "did not start in time");
 	}
 }
@@ -196,9 +194,36 @@ static bool has_lost_card(const struct node *sink, const struct spec *spec)
 	       !sink_is_fed(sink);
 }
 
+/*
+ * The sound is interrupted for as long as the server and the session manager take to move it, and
+ * new nodes keep both busy. So an idle device gets its instance after those that play.
+ */
+static bool must_give_way(struct instances *instances)
+{
+	for (const struct instance *other = instances->first; other; other = other->next) {
+		const struct node *sink = instances_sink(instances, other->device);
+
+		if (other->interrupts &&
+		    (other->starting.pid
+		             ? instances_within(instances, other->started_usec, TURN_START_MSEC)
+		             : sink && sink->state != PW_NODE_STATE_RUNNING &&
+		                       instances_within(instances, other->ready_usec,
+		                                        TURN_RUN_MSEC)))
+			return true;
+	}
+	return false;
+}
+
+static bool is_fed(const struct instances *instances, const struct node *device)
+{
+	const struct node *sink = instances_sink(instances, device->name);
+
+	return sink_is_fed(device) || (sink && sink_is_fed(sink));
+}
+
 /* Returns whether the device has the instance that the spec asks for, or never will. */
 static bool run_spec(struct instances *instances, struct instance *instance,
-                     const struct spec *spec, const struct sound *sound)
+                     const struct spec *spec, const struct sound *sound, bool plays)
 {
 	const struct node *sink = instances_sink(instances, instance->device);
 
@@ -224,10 +249,13 @@ static bool run_spec(struct instances *instances, struct instance *instance,
 	uint64_t pause_msec = instance->failures > 1 ? instance->failures * RETRY_STEP_MSEC : 0;
 
 	if (!instance->starting.pid && instance->failures < MAX_FAILURES &&
-	    !within(instances, instance->retry_usec, pause_msec))
+	    !instances_within(instances, instance->retry_usec, pause_msec) &&
+	    (plays || !must_give_way(instances))) {
+		instance->interrupts = plays;
 		start(instance, spec, sound);
+	}
 	if (instance->starting.pid)
-		within(instances, instance->started_usec, START_MSEC);
+		instances_within(instances, instance->started_usec, START_MSEC);
 	return instance->failures >= MAX_FAILURES;
 }
 
@@ -289,7 +317,8 @@ static void reconcile_device(struct instances *instances, struct node *device,
 	}
 	instance->aside = false;
 	progress->settled &= run_spec(instances, instance, &spec,
-	                              desired->sound_for(desired->data, device->name));
+	                              desired->sound_for(desired->data, device->name),
+	                              is_fed(instances, device));
 	if (instance->failures >= MAX_FAILURES) {
 		progress->failure = instance->problem;
 		progress->config_failed |= instance->sink != 0;
@@ -337,16 +366,15 @@ static void remove_instance(struct instance **at)
 /* An app on its way from the device to the instance feeds neither for a moment. */
 static bool is_played_to(struct instances *instances, const struct node *device)
 {
-	const struct node *sink = instances_sink(instances, device->name);
 	const struct instance *instance = instances_find(instances, device->name);
 
-	if (sink_is_fed(device) || (sink && sink_is_fed(sink))) {
+	if (is_fed(instances, device)) {
 		instance_for(instances, device->name)->unused_since_usec = 0;
 		return true;
 	}
 	if (instance && instance->unused_since_usec == 0)
 		instance_for(instances, device->name)->unused_since_usec = timer_now_usec();
-	return instance && within(instances, instance->unused_since_usec, UNUSED_MSEC);
+	return instance && instances_within(instances, instance->unused_since_usec, UNUSED_MSEC);
 }
 
 /* An empty socket gets an instance only while an app insists on playing to it. */
@@ -373,73 +401,41 @@ static void forget_absent(struct instances *instances, const struct desired *des
 		if (instance->absent_since_usec == 0)
 			instance->absent_since_usec = timer_now_usec();
 		child_kill(&instance->starting);
-		if (!device && within(instances, instance->absent_since_usec, ABSENCE_MSEC))
+		if (!device &&
+		    instances_within(instances, instance->absent_since_usec, ABSENCE_MSEC))
 			at = &instance->next;
 		else
 			remove_instance(at);
 	}
 }
 
-void instances_reconcile(struct instances *instances, const struct desired *desired,
-                         struct assignments *assignments, struct progress *progress)
+static void reconcile_devices(struct instances *instances, bool playing,
+                              const struct desired *desired, struct progress *progress)
 {
 	struct node *sink;
 
+	graph_for_each_sink(sink, &instances->registry->graph)
+		if (is_fed(instances, sink) == playing && is_served(instances, desired, sink))
+			reconcile_device(instances, sink, desired, progress);
+}
+
+void instances_reconcile(struct instances *instances, const struct desired *desired,
+                         struct assignments *assignments, struct progress *progress)
+{
 	own_card_update(&instances->card, instances->registry);
 	if (instances->card.announced_usec &&
-	    !within(instances, instances->card.announced_usec, REANNOUNCE_MSEC))
+	    !instances_within(instances, instances->card.announced_usec, REANNOUNCE_MSEC))
 		own_card_announce_routes(&instances->card);
 	progress->settled &= !own_card_is_pending(&instances->card);
-	graph_for_each_sink(sink, &instances->registry->graph)
-		if (!own_card_is_pending(&instances->card) && is_served(instances, desired, sink))
-			reconcile_device(instances, sink, desired, progress);
+	if (!own_card_is_pending(&instances->card)) {
+		reconcile_devices(instances, true, desired, progress);
+		reconcile_devices(instances, false, desired, progress);
+	}
 	forget_absent(instances, desired);
 	for (const struct instance *instance = instances->first; instance;
 	     instance = instance->next)
 		if (instance->sink || instance->aside || instance->failures >= MAX_FAILURES)
 			assignments_add(assignments, instance->device, instance->sink);
-}
-
-static bool is_in_use(const struct instances *instances, const struct node *sink)
-{
-	const struct instance *instance = instances_find(instances, node_get(sink, KEY_DEVICE));
-
-	return instance && (instance->sink == sink->object.serial ||
-	                    (instance->starting.pid && instance->starting.pid == node_pid(sink)));
-}
-
-/* WirePlumber 0.5 pauses the players that it still believes to be linked to a sink that goes. */
-static bool is_vacated(struct instances *instances, struct node *sink)
-{
-	if (sink_is_fed(sink)) {
-		sink->vacated_usec = UINT64_MAX;
-		return false;
-	}
-	if (sink->vacated_usec == UINT64_MAX)
-		sink->vacated_usec = timer_now_usec();
-	return !sink->object.graph->stores[STORE_FILTERS] ||
-	       !within(instances, sink->vacated_usec, VACATED_MSEC);
-}
-
-bool instances_retire(struct instances *instances, bool router_done)
-{
-	struct node *sink;
-	bool all_gone = true;
-
-	graph_for_each_sink(sink, &instances->registry->graph) {
-		if (!sink_is_instance(sink) || is_in_use(instances, sink))
-			continue;
-		all_gone = false;
-		if (sink->retired_usec == 0)
-			sink->retired_usec = timer_now_usec();
-		if ((is_vacated(instances, sink) && router_done) ||
-		    !instances->registry->graph.stores[STORE_DEFAULT] ||
-		    !within(instances, sink->retired_usec, RETIRE_MSEC)) {
-			log_debug("end %s", sink->name);
-			process_kill(node_pid(sink));
-		}
-	}
-	return all_gone;
 }
 
 void instances_clear(struct instances *instances)

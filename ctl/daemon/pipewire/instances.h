@@ -21,6 +21,7 @@ struct instance {
 	uint64_t started_usec, ready_usec, retry_usec, absent_since_usec, unused_since_usec;
 	unsigned failures;    /* of this spec, in a row */
 	bool aside;           /* the device is to have none */
+	bool interrupts;      /* its device was playing when it was started */
 	bool awaits_pcm;      /* it can have none until it leaves passthrough */
 	struct fault problem; /* why, or why it doesn't start; or empty */
 };
@@ -38,6 +39,9 @@ int instances_init(struct instances *instances, struct registry *registry,
 /* Forgets them, as when their server has gone. */
 void instances_clear(struct instances *instances);
 void instances_free(struct instances *instances);
+
+/* Whether less than `msec` has passed since then. If so, all is looked at again when it has. */
+bool instances_within(struct instances *instances, uint64_t since_usec, uint64_t msec);
 
 const struct instance *instances_find(const struct instances *instances, const char *device);
 /* The sink that is assigned to a device, or NULL. */

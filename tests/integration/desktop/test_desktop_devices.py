@@ -337,3 +337,24 @@ def test_a_moment_with_no_device_keeps_the_users_pick(pipewire, velour, wet, pho
         unplug_everything(wet, seconds)
     velour("down")
     assert pipewire.default_sink(configured=True) == "phones"
+
+
+@pytest.mark.parametrize("step", ["up", "reload"])
+def test_a_device_that_plays_changes_hands_before_idle_ones(pipewire, velour, step):
+    for name in ("phones", "dac", "cinema"):
+        pipewire.add_sink(name)
+    choose(pipewire, "cinema")
+    cinema = Probe.on(pipewire, "cinema")
+    play(pipewire, tone())
+    if step == "reload":
+        velour("up")
+    before = WET if step == "reload" else DRY
+    cinema.expect(before)
+    with cinema.hand_over(before, WET):
+        velour(step)
+    graph = pipewire.graph()
+    output = graph.node(graph.velour("cinema") + ".output")
+    linked = max(link["info"]["props"]["object.serial"] for link in graph.all("Link")
+                 if link["info"]["output-node-id"] == output["id"])
+    assert {sink["velour.device"] for sink in graph.velour_sinks()
+            if sink["object.serial"] > linked} == {"speakers", "phones", "dac"}
