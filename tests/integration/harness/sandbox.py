@@ -19,8 +19,8 @@ TIMEOUT_SECONDS = 20.0
 POLL_SECONDS = 0.02
 # Where we may, these go ahead of the machine's other work, which would cause dropouts. pw-play and
 # pw-record handle audio on their main thread, and niceness counts only within one session.
-REAL_TIME_PROGRAMS = ("pipewire", "pipewire-pulse", "wireplumber", "pulseaudio", "pw-play",
-                      "pw-record", "pacat", "parec")
+REAL_TIME_PROGRAMS = ("pipewire", "pipewire-pulse", "pulseaudio", "pw-play", "pw-record", "pacat",
+                      "parec")
 # Anything else in the caller's environment might lead to the real desktop.
 INHERITED = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "VELOUR_BUILD")
 
@@ -46,6 +46,11 @@ def wait_for(condition: Callable[[], T | None], what: str, timeout: float = TIME
             raise TimeoutError(f"waited {timeout:g} s for {what}")
         time.sleep(POLL_SECONDS)
     return value
+
+
+def make_real_time(process: Process) -> None:
+    with contextlib.suppress(PermissionError):
+        os.sched_setscheduler(process.pid, os.SCHED_RR, os.sched_param(1))
 
 
 def _is_listening(path: Path) -> bool:
@@ -126,8 +131,7 @@ class Sandbox:
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0)
         self._children.append(child)
         if args[0] in REAL_TIME_PROGRAMS:
-            with contextlib.suppress(PermissionError):
-                os.sched_setscheduler(child.pid, os.SCHED_RR, os.sched_param(1))
+            make_real_time(child)
         return child
 
     def log(self, child: Process) -> str:
