@@ -83,6 +83,9 @@ def test_compare_plays_both_sounds_equally_loud(pipewire, velour, speakers, engi
     play(pipewire, filters.lfilter([0.3], [1, -0.9], noise(30), axis=0).astype(np.float32))
     velour("up", "--engine", engine)
     velour("set", "input.gain", "0", "treble.gain", "12")
+    # The host has to apply the change, and the engine then takes up to 0.3 s to reach it.
+    wait_for(lambda: pipewire.control("treble.gain") == 12, "the change")
+    speakers.recording.take(0.5)
     alone = loudness(speakers)
     with terminal(velour, "compare", *other) as screen:
         screen.press("", until="turned down")
