@@ -11,7 +11,7 @@ from harness import LAYOUTS, PipeWire, Recorder, play, play_and_record, wait_for
 from harness.engines import config, offline
 from harness.sandbox import TIMEOUT_SECONDS
 from harness.signals import noise, peak_db, sine, tone_db, tones, trim
-from harness.streams import wire
+from harness.streams import pw_link, wire
 
 HALL = {"room.enabled": 1, "room.size": 25, "room.mix": 100}
 GAIN_ONLY = {"suppress.enabled": 0, "bass.enabled": 0, "input.gain": -6}
@@ -43,8 +43,8 @@ def latency_seen_by(pipewire, app):
 def measured_delay(pipewire):
     """Records Velour's input and the device in one stream, so that the two share a clock."""
     pipewire.add_sink("both", priority=0)
-    pipewire.run("pw-link", "app:output_FL", "both:playback_FL")
-    pipewire.run("pw-link", "velour.output:output_FL", "both:playback_FR")
+    pw_link(pipewire, "app:output_FL", "both:playback_FL")
+    pw_link(pipewire, "velour.output:output_FL", "both:playback_FR")
     recorder = Recorder(pipewire, "both")
     wait_for(lambda: recorder.take(0.1).all(), "both signals")
     before, after = recorder.take(0.25).T
@@ -106,7 +106,7 @@ def test_a_tail_that_was_cut_off_does_not_come_out_later(pipewire):
     play(pipewire, noise(0.2, dbfs=-15)).wait()
     assert pipewire.graph().state("velour") == "running"
     for channel in ("FL", "FR"):
-        pipewire.run("pw-link", "-d", "velour.meters:hold", f"velour:playback_{channel}")
+        pw_link(pipewire, "-d", "velour.meters:hold", f"velour:playback_{channel}")
     wait_for(lambda: pipewire.graph().state("velour") != "running", "the sink to stop")
     # If the cut fell within a cycle, PipeWire finishes that at the next start, with the block that
     # is still in the old link. No client can take it back. A new link has only what comes later.

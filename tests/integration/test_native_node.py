@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from harness import BUILD, PipeWire, Recorder, play, wait_for
+from harness import BUILD, PipeWire, Recorder, play, pw_link, wait_for
 from harness.engines import ALL_EFFECTS, offline
 from harness.signals import band_db, noise, sine, tone_db, trim
 
@@ -23,7 +23,7 @@ def create(pipewire, **props):
 
 def wire(pipewire, source, sink):
     for channel in ("FL", "FR"):
-        pipewire.run("pw-link", f"{source}_{channel}", f"{sink}_{channel}")
+        pw_link(pipewire, f"{source}_{channel}", f"{sink}_{channel}")
 
 
 def add_feed(pipewire, name, ports):

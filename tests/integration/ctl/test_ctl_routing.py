@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from driver import DRY, FIFTH, MARK, SIX, WET, await_level, await_recovery, tone
-from harness import Recorder, play, play_and_record, wait_for
+from harness import Recorder, play, play_and_record, pw_link, wait_for
 from harness.signals import noise, peak_db, tone_db, tones, trim
 
 
@@ -178,7 +178,7 @@ def test_an_app_that_gets_linked_twice_is_heard_once(pipewire, ctl):
     recorder = Recorder(pipewire)
     play(pipewire, tone())
     await_level(recorder, WET)
-    pipewire.run("pw-link", "app:output_FL", "speakers:playback_FL")
+    pw_link(pipewire, "app:output_FL", "speakers:playback_FL")
     await_recovery(recorder, WET)
     assert ("app", "speakers") not in pipewire.graph().links()
 

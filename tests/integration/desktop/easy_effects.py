@@ -7,7 +7,7 @@ neither sink nor stream, to whichever other sink is the default.
 import json
 import threading
 
-from harness import wait_for, wire
+from harness import pw_link, wait_for, wire
 
 SINK = "easyeffects_sink"
 LAST_FILTER = "ee_soe_output_level"
@@ -66,9 +66,9 @@ class EasyEffects:
         self._output = serial(graph.node(name))
         for link in graph.all("Link"):
             if link["info"]["output-node-id"] == graph.node(LAST_FILTER)["id"]:
-                self._server.run("pw-link", "-d", link["id"], check=False)
+                pw_link(self._server, "-d", link["id"], check=False)
         for output, input_ in zip(graph.ports(LAST_FILTER, "output"), inputs):
-            self._server.run("pw-link", output["id"], input_["id"], check=False)
+            pw_link(self._server, output["id"], input_["id"], check=False)
 
     def _move_apps(self, graph):
         sink = graph.node(SINK)

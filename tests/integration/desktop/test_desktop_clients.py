@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import software
-from harness import BUILD, play, wait_for, wire
+from harness import BUILD, play, pw_link, wait_for, wire
 from probe import DRY, HZ, WET, Probe, tone
 from user import choose
 
@@ -66,7 +66,7 @@ def test_a_jack_program_on_the_device_plays_once_throughout(velour, speakers, da
 
 def test_status_sees_a_jack_program_that_plays_into_velour(pipewire, velour, speakers, daw):
     for side, position in (("left", "FL"), ("right", "FR")):
-        pipewire.run("pw-link", "-d", f"daw:{side}", f"speakers:playback_{position}")
+        pw_link(pipewire, "-d", f"daw:{side}", f"speakers:playback_{position}")
     velour("up")
     wire(pipewire, "daw", velour.sinks()[0]["node.name"])
     speakers.expect(WET)

@@ -1,6 +1,5 @@
 """Apps that play into a private PipeWire, and recorders of what reaches its devices."""
 
-import contextlib
 import json
 import subprocess
 import tempfile
@@ -12,14 +11,14 @@ import soundfile
 
 from .graph import Object
 from .pipewire import LAYOUTS, PipeWire
-from .sandbox import TIMEOUT_SECONDS, Process, Sandbox, wait_for
+from .sandbox import TIMEOUT_SECONDS, Arg, Process, Sandbox, wait_for
 from .signals import Audio
 
 SAMPLE_BYTES = 4
 HEADER_BYTES = 512  # more than any WAV header that pw-record writes
 # Covers the buffers between a player that has finished and the recorder's file.
 DRAIN_QUANTA = 6
-SLOW_LINK_SECONDS = 1.0
+HUNG_LINK_SECONDS = 5.0
 
 
 def _new_wav(folder: Path) -> Path:
@@ -42,13 +41,18 @@ def play(server: PipeWire, audio: Audio, name: str = "app", target: str | None =
         "--media-role", str(props["media.role"]), "-P", json.dumps(props), file)
 
 
+def pw_link(server: PipeWire, *args: Arg, check: bool = True) -> bool:
+    """Whether it succeeded. pw-link 0.3.65 can hang, probably at exit, which is no error."""
+    try:
+        return server.run("pw-link", *args, check=check, timeout=HUNG_LINK_SECONDS).returncode == 0
+    except subprocess.TimeoutExpired:
+        return False
+
+
 def _link(server: PipeWire, output: int, input_: int, passive: bool) -> None:
-    """pw-link 0.3.65 can hang, probably at exit, so if it is slow, the link is looked for."""
-    tool = server.spawn("pw-link", *(["--passive"] if passive else []), output, input_)
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        tool.wait(SLOW_LINK_SECONDS)
-    wait_for(lambda: tool.poll() == 0 or (output, input_) in server.graph().port_links(),
-             f"a link from port {output} to {input_}")
+    if not pw_link(server, *(["--passive"] if passive else []), output, input_, check=False):
+        wait_for(lambda: (output, input_) in server.graph().port_links(),
+                 f"a link from port {output} to {input_}")
 
 
 def wire(server: PipeWire, source: str, sink: str, channels: int = 2,
