@@ -1,6 +1,8 @@
 """Measures a tone at a device: where its level settles, and what it does on the way there."""
 
 import contextlib
+import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -50,6 +52,11 @@ def gap_seconds(missing):
     """The length of each run of true values."""
     edges = np.flatnonzero(np.diff(np.r_[0, missing, 0]))
     return [round(float(length) * WINDOW_SECONDS, 2) for length in edges[1::2] - edges[::2]]
+
+
+def stolen_seconds():
+    """How long a hypervisor has kept this machine's cores waiting. Any sound then drops out."""
+    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
 
 
 def outline(heard):
@@ -102,7 +109,7 @@ class Probe:
 
         Nor is it missing, going by `quietest` if given, but for so many `gaps` of a hand-over.
         """
-        start = self.recording.frames()
+        start, stolen = self.recording.frames(), stolen_seconds()
         yield
         self.recording.take(STEADY_SECONDS)
         self.assert_never_over(loudest, start, hz)
@@ -113,7 +120,8 @@ class Probe:
         found = gap_seconds((heard < np.asarray(quietest) - GAP_DB).any(axis=1))
         assert sum(gap > XRUN_SECONDS for gap in found) <= gaps, f"gaps of {found} s at {course}"
         assert max(found, default=0) <= MAX_GAP_SECONDS, f"gaps of {found} s at {course}"
-        assert sum(found) <= gaps * MAX_GAP_SECONDS + 2 * XRUN_SECONDS, f"{found} s at {course}"
+        dropouts = 2 * XRUN_SECONDS + stolen_seconds() - stolen
+        assert sum(found) <= gaps * MAX_GAP_SECONDS + dropouts, f"{found} s at {course}"
 
     def between(self, one, other, gaps=0, hz=HZ):
         """A guard for two levels, whichever is the louder."""
