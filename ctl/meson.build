@@ -58,7 +58,7 @@ daemon_sources = files(
   'daemon/bus/audition.c', 'daemon/bus/corrections.c', 'daemon/bus/history.c',
   'daemon/bus/meters.c', 'daemon/bus/methods.c', 'daemon/bus/presets.c',
   'daemon/bus/properties.c', 'daemon/bus/request.c',
-  'daemon/pipewire/card.c', 'daemon/pipewire/flow.c',
+  'daemon/pipewire/admit.c', 'daemon/pipewire/card.c', 'daemon/pipewire/flow.c',
   'daemon/pipewire/generate.c', 'daemon/pipewire/host.c',
   'daemon/pipewire/instances.c', 'daemon/pipewire/meters.c', 'daemon/pipewire/rate.c',
   'daemon/pipewire/retire.c', 'daemon/pipewire/router.c', 'daemon/pipewire/spec.c',
