@@ -3,7 +3,7 @@
 import pytest
 
 from harness import BUILD, play, wait_for
-from probe import BOOST_DB, DRY, MARK_DB, Probe, tone, volume_db
+from probe import BOOST_DB, DRY, HALF, MARK_DB, Probe, tone
 from user import MARKED, Velour, choose
 
 
@@ -79,5 +79,5 @@ def half_volume(request, pipewire):
     choose(pipewire, name)
     pipewire.set_volume(name, 0.5)
     play(pipewire, tone())
-    probe.expect(DRY + volume_db(0.5))
+    probe.expect(DRY + HALF)
     return probe

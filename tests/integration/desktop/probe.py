@@ -39,6 +39,9 @@ def volume_db(volume):
     return 60 * np.log10(volume)
 
 
+HALF = volume_db(0.5)  # of the `half_volume` fixture
+
+
 def levels(audio, hz, rate):
     """The tone's level in dBFS: a row for each window, and a column for each channel."""
     size = round(WINDOW_SECONDS * rate)

@@ -6,7 +6,7 @@ import soundfile
 import software
 from harness import BUILD, play, wait_for
 from harness.signals import RATE
-from probe import DRY, SILENT, Probe, matches, tone, volume_db
+from probe import DRY, HALF, SILENT, Probe, matches, tone
 from user import choose, move
 
 OTHER_HZ = 3000
@@ -125,7 +125,7 @@ def test_an_unmovable_stream_survives_every_hand_over(pipewire, velour, wet, spe
 
 
 def test_reload_and_a_switch_of_engine_play_no_dry_sound(velour, wet, half_volume):
-    dry, wet = DRY + volume_db(0.5), wet + volume_db(0.5)
+    dry, wet = DRY + HALF, wet + HALF
     with half_volume.hand_over(dry, wet):
         velour("up")
     for step in ("reload", "switch", "reload", "switch"):

@@ -10,7 +10,8 @@ import soundfile
 import software
 from harness import BUILD, PipeWire, play, wait_for
 from harness.signals import peak_db
-from probe import DRY, MARK_DB, SILENT, WET, WITHIN_DB, Probe, levels, matches, tone, volume_db
+from probe import (DRY, HALF, MARK_DB, SILENT, WET, WITHIN_DB, Probe, levels, matches, tone,
+                   volume_db)
 from user import Velour, choose, move, press_volume
 
 HEADSET = "bluez_output.AA.1"
@@ -231,14 +232,13 @@ def test_a_mixer_does_no_lasting_harm_to_velours_stream(pipewire, velour, speake
 
 
 def test_picking_velours_own_sink_keeps_the_sound_and_the_keys(pipewire, velour, wet, half_volume):
-    half = volume_db(0.5)
     velour("up")
-    half_volume.expect(wet + half)
+    half_volume.expect(wet + HALF)
     sink, = (sink for sink in velour.sinks() if sink.get("velour.device") == half_volume.name)
-    with half_volume.between(DRY + half, wet + half, gaps=2):
+    with half_volume.between(DRY + HALF, wet + HALF, gaps=2):
         pipewire.pick_sink(sink["node.name"])
         half_volume.recording.take(0.3)
-        half_volume.expect(wet + half)
+        half_volume.expect(wet + HALF)
     press_volume(pipewire, "20%")
     half_volume.expect(wet + volume_db(0.2))
     with half_volume.hand_over(wet + volume_db(0.2), DRY + volume_db(0.2)):
@@ -248,10 +248,10 @@ def test_picking_velours_own_sink_keeps_the_sound_and_the_keys(pipewire, velour,
 
 def test_an_unannounced_pick_of_velours_sink_costs_no_key_press(pipewire, velour, half_volume):
     velour("up")
-    half_volume.expect(WET + volume_db(0.5))
+    half_volume.expect(WET + HALF)
     sink, = (sink for sink in velour.sinks() if sink.get("velour.device") == half_volume.name)
     pipewire.stop_metadata_events()
-    with half_volume.guard(WET + volume_db(0.5)):
+    with half_volume.guard(WET + HALF):
         pipewire.pick_sink(sink["node.name"])
         press_volume(pipewire, "20%")
         half_volume.expect(WET + volume_db(0.2))

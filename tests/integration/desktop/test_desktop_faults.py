@@ -10,10 +10,9 @@ import pytest
 from ctl.driver import has_ended
 from harness import BUILD, Recording, play, wait_for
 from harness.signals import RATE
-from probe import DRY, LOUDER_DB, SILENT, WET, Probe, tone, volume_db
+from probe import DRY, HALF, LOUDER_DB, SILENT, WET, Probe, tone, volume_db
 from user import choose, move, press_mute, press_volume
 
-HALF = volume_db(0.5)
 OTHER_HZ = 3000
 REPLACED_SECONDS = 5
 PREAMP = "Preamp: -12 dB\nFilter: ON PK Fc 40 Hz Gain 12 dB Q 2\n"

@@ -9,7 +9,7 @@ import soundfile
 import software
 from harness import BUILD, Recording, play, wait_for, wire
 from harness.signals import RATE
-from probe import DRY, SILENT, WET, Probe, tone, volume_db
+from probe import DRY, HALF, SILENT, WET, Probe, tone, volume_db
 from user import choose
 
 OTHER_HZ = 3000
@@ -120,12 +120,12 @@ def test_an_instances_slider_and_mute_act_on_its_device(pipewire, velour, half_v
         else:
             pipewire.run("wpctl", f"set-{what}", pipewire.node(name)["id"], value)
 
-    with half_volume.guard(DRY + volume_db(0.5)):
+    with half_volume.guard(DRY + HALF):
         velour("up")
-        half_volume.expect(WET + volume_db(0.5))
+        half_volume.expect(WET + HALF)
     name = pipewire.graph().velour(half_volume.name)
     assert shown() == ({"50%"}, False)
-    with half_volume.guard(WET + volume_db(0.5)):
+    with half_volume.guard(WET + HALF):
         press("volume", "30%")
         half_volume.expect(WET + volume_db(0.3))
     assert pipewire.volume(half_volume.name) == 0.3
