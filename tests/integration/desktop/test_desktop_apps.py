@@ -6,7 +6,7 @@ import soundfile
 import software
 from harness import BUILD, play, wait_for
 from harness.signals import RATE
-from probe import DRY, HALF, SILENT, Probe, matches, tone
+from probe import DRY, HALF, SILENT, WET, Probe, matches, tone
 from user import choose, move
 
 OTHER_HZ = 3000
@@ -133,6 +133,16 @@ def test_reload_and_a_switch_of_engine_play_no_dry_sound(velour, wet, half_volum
             velour.step(step)
     with half_volume.stays(wet):
         velour("up")
+
+
+def test_a_new_app_plays_no_dry_sound_while_the_settings_turn_it_down(pipewire, velour, speakers):
+    velour("up")
+    for start in [play, software.pulse_play] * 5:
+        with speakers.guard(WET):
+            app = start(pipewire, tone())
+            speakers.expect(WET)
+        app.kill()
+        speakers.expect(SILENT)
 
 
 def test_a_change_of_layout_plays_no_dry_sound(pipewire, velour, wet, speakers):

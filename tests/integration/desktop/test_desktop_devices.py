@@ -204,6 +204,20 @@ def test_a_surround_device_may_come_and_go_while_an_app_plays(pipewire, velour, 
         speakers.expect(wet)
 
 
+def test_an_unplug_plays_no_dry_sound_while_the_settings_turn_it_down(pipewire, velour, speakers,
+                                                                      music):
+    velour("up")
+    for _ in range(15):
+        pipewire.add_sink("dac", priority=2000)
+        dac = Probe.on(pipewire, "dac")
+        dac.expect(WET)
+        speakers.expect(SILENT)
+        dac.recording.stop()
+        with speakers.guard(WET):
+            pipewire.remove_sink("dac")
+            speakers.expect(WET)
+
+
 @pytest.mark.parametrize("deed", ["move", "mute", "turn-up"])
 def test_a_mixer_does_no_lasting_harm_to_velours_stream(pipewire, velour, speakers, phones, music,
                                                         deed):
