@@ -46,6 +46,12 @@ def smart_filters(pipewire):
 
 
 @pytest.fixture
+def is_smart(pipewire):
+    """Whether WirePlumber itself sends apps through the instances."""
+    return pipewire.has_smart_filters and pipewire.wireplumber_version < (0, 5, 18)
+
+
+@pytest.fixture
 def speakers(pipewire):
     return Probe.on(pipewire)
 

@@ -51,6 +51,10 @@ def levels(audio, hz, rate):
     return np.maximum(20 * np.log10(amplitude + FLOOR), SILENT)
 
 
+def frames_over(audio, level):
+    return int((np.abs(audio) > 10 ** ((level + LOUDER_DB) / 20)).any(axis=1).sum())
+
+
 def gap_seconds(missing):
     """The length of each run of true values."""
     edges = np.flatnonzero(np.diff(np.r_[0, missing, 0]))
@@ -125,6 +129,18 @@ class Probe:
         assert max(found, default=0) <= MAX_GAP_SECONDS, f"gaps of {found} s at {course}"
         dropouts = 2 * XRUN_SECONDS + stolen_seconds() - stolen
         assert sum(found) <= gaps * MAX_GAP_SECONDS + dropouts, f"{found} s at {course}"
+
+    @contextlib.contextmanager
+    def guard_link(self, loudest, is_smart, quantum):
+        """A guard for a block in which WirePlumber links an app to this device.
+
+        Unless the instance is a smart filter, that link is there before the router can replace it,
+        and a cycle that starts in between plays one quantum dry.
+        """
+        start = self.recording.frames()
+        with self.guard(loudest if is_smart else DRY):
+            yield
+        assert frames_over(self.recording.audio(start), loudest) <= quantum
 
     def between(self, one, other, gaps=0, hz=HZ):
         """A guard for two levels, whichever is the louder."""

@@ -135,17 +135,18 @@ def test_reload_and_a_switch_of_engine_play_no_dry_sound(velour, wet, half_volum
         velour("up")
 
 
-def test_a_new_app_plays_no_dry_sound_while_the_settings_turn_it_down(pipewire, velour, speakers):
+def test_a_new_app_is_not_loud_while_the_settings_turn_it_down(pipewire, velour, speakers,
+                                                               is_smart):
     velour("up")
     for start in [play, software.pulse_play] * 5:
-        with speakers.guard(WET):
+        with speakers.guard_link(WET, is_smart, pipewire.quantum):
             app = start(pipewire, tone())
             speakers.expect(WET)
         app.kill()
         speakers.expect(SILENT)
 
 
-def test_a_change_of_layout_plays_no_dry_sound(pipewire, velour, wet, speakers):
+def test_a_change_of_layout_plays_no_dry_sound(pipewire, velour, wet, speakers, is_smart):
     play(pipewire, tone(), props={"channelmix.upmix": False})
     speakers.expect(DRY)
     pipewire.add_sink("cinema", "5.1")
@@ -156,7 +157,6 @@ def test_a_change_of_layout_plays_no_dry_sound(pipewire, velour, wet, speakers):
     velour("up")
     speakers.expect(wet)
     # With hand links, WirePlumber moves the apps to the picked device before anyone can step in.
-    is_smart = (0, 5) <= pipewire.wireplumber_version < (0, 5, 18)
     loudest = wet if is_smart else max(DRY, wet)
     with speakers.guard(loudest), cinema.guard(loudest):
         pipewire.pick_sink("cinema")

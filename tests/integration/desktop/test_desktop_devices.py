@@ -9,7 +9,7 @@ import soundfile
 
 import software
 from harness import BUILD, PipeWire, play, wait_for
-from harness.signals import peak_db
+from harness.signals import RATE, peak_db
 from probe import (DRY, HALF, MARK_DB, SILENT, WET, WITHIN_DB, Probe, levels, matches, tone,
                    volume_db)
 from user import Velour, choose, move, press_volume
@@ -204,16 +204,18 @@ def test_a_surround_device_may_come_and_go_while_an_app_plays(pipewire, velour, 
         speakers.expect(wet)
 
 
-def test_an_unplug_plays_no_dry_sound_while_the_settings_turn_it_down(pipewire, velour, speakers,
-                                                                      music):
+def test_an_unplug_is_not_loud_while_the_settings_turn_it_down(pipewire, velour, speakers, music,
+                                                               is_smart):
     velour("up")
-    for _ in range(15):
+    # A probe returns in step with the graph, so each round waits for another point of the cycle.
+    for phase in np.linspace(0, pipewire.quantum / RATE, 15, endpoint=False):
         pipewire.add_sink("dac", priority=2000)
         dac = Probe.on(pipewire, "dac")
         dac.expect(WET)
         speakers.expect(SILENT)
         dac.recording.stop()
-        with speakers.guard(WET):
+        with speakers.guard_link(WET, is_smart, pipewire.quantum):
+            time.sleep(phase)
             pipewire.remove_sink("dac")
             speakers.expect(WET)
 

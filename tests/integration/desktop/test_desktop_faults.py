@@ -10,7 +10,7 @@ import pytest
 from ctl.driver import has_ended
 from harness import BUILD, Recording, play, wait_for
 from harness.signals import RATE
-from probe import DRY, HALF, LOUDER_DB, SILENT, WET, Probe, tone, volume_db
+from probe import DRY, HALF, SILENT, WET, Probe, frames_over, tone, volume_db
 from user import choose, move, press_mute, press_volume
 
 OTHER_HZ = 3000
@@ -205,9 +205,8 @@ def test_corrected_headphones_wait_for_their_settings_when_plugged(pipewire, vel
     wait_for(phones.recording.frames, "the headphones to start")
     phones.expect(WET - 12)
     # WirePlumber links the app to a new device itself, and a cycle may start before that is undone.
-    played = pipewire.output_file("phones")
-    loud = np.abs(np.fromfile(played, np.float32)[::2]) > 10 ** ((WET - 12 + LOUDER_DB) / 20)
-    assert loud.sum() <= pipewire.quantum
+    left = np.fromfile(pipewire.output_file("phones"), np.float32)[::2, None]
+    assert frames_over(left, WET - 12) <= pipewire.quantum
 
 
 @pytest.mark.parametrize("how", ["alive", "dead", "stalled"])
