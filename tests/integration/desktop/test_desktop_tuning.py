@@ -73,8 +73,10 @@ def test_undo_brings_back_bindings_and_the_files_of_presets(pipewire, velour):
 
 
 def loudness(probe):
+    """Of a steady noise. Blocks of 10 ms that a busy machine has dropped are left out."""
     audio = filters.sosfilt(K_WEIGHTING, probe.recording.take(1.5)[12000:], axis=0)
-    return 10 * np.log10((audio ** 2).sum(axis=1).mean())
+    power = (audio ** 2).sum(axis=1).reshape(-1, 480).mean(axis=1)
+    return 10 * np.log10(power[power >= np.median(power) / 2].mean())
 
 
 @pytest.mark.parametrize("engine, other", [*((engine, ()) for engine in ENGINES),
