@@ -18,6 +18,8 @@ K_WEIGHTING = [
     [1.53512485958697, -2.69169618940638, 1.19839281085285, 1, -1.69065929318241, 0.73248077421585],
     [1, -2, 1, 1, -1.99004745483398, 0.99007225036621],
 ]
+# The noise repeats after this time, so every measure is of the same sound.
+MEASURE_SECONDS = 1.25
 DOWN, RIGHT = "\033OB", "\033OC"
 
 
@@ -74,15 +76,16 @@ def test_undo_brings_back_bindings_and_the_files_of_presets(pipewire, velour):
 
 def loudness(probe):
     """Of a steady noise. Blocks of 10 ms that a busy machine has dropped are left out."""
-    audio = filters.sosfilt(K_WEIGHTING, probe.recording.take(1.5)[12000:], axis=0)
-    power = (audio ** 2).sum(axis=1).reshape(-1, 480).mean(axis=1)
+    audio = filters.sosfilt(K_WEIGHTING, probe.recording.take(0.25 + MEASURE_SECONDS), axis=0)
+    power = (audio[12000:] ** 2).sum(axis=1).reshape(-1, 480).mean(axis=1)
     return 10 * np.log10(power[power >= np.median(power) / 2].mean())
 
 
 @pytest.mark.parametrize("engine, other", [*((engine, ()) for engine in ENGINES),
                                            (ENGINES[0], ("hall",))])
 def test_compare_plays_both_sounds_equally_loud(pipewire, velour, speakers, engine, other):
-    play(pipewire, filters.lfilter([0.3], [1, -0.9], noise(30), axis=0).astype(np.float32))
+    looped = np.tile(noise(MEASURE_SECONDS), (24, 1))
+    play(pipewire, filters.lfilter([0.3], [1, -0.9], looped, axis=0).astype(np.float32))
     velour("up", "--engine", engine)
     velour("set", "input.gain", "0", "treble.gain", "12")
     # The host has to apply the change, and the engine then takes up to 0.3 s to reach it.
