@@ -11,13 +11,10 @@ from scipy import signal as filters
 from harness import play, wait_for
 from harness.engines import ENGINES
 from harness.signals import noise
+from measure.levels import K_WEIGHTING
 from probe import DRY, WET, tone
 from terminal import terminal
 
-K_WEIGHTING = [
-    [1.53512485958697, -2.69169618940638, 1.19839281085285, 1, -1.69065929318241, 0.73248077421585],
-    [1, -2, 1, 1, -1.99004745483398, 0.99007225036621],
-]
 # The noise repeats after this time, so every measure is of the same sound.
 MEASURE_SECONDS = 1.25
 DOWN, RIGHT = "\033OB", "\033OC"
