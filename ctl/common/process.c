@@ -59,19 +59,31 @@ uint64_t process_cpu_nsec(pid_t pid)
 	return (uint64_t)used.tv_sec * USEC_PER_SEC * 1000 + (uint64_t)used.tv_nsec;
 }
 
-bool process_is_stopped(pid_t pid)
+/* `letters` are those that proc(5) has for states. */
+static bool is_in_state(pid_t pid, const char *letters)
 {
+	static const char label[] = "\nState:\t";
 	char status[STATUS_BYTES] = "";
 	int file = open(path_of("/proc/%d/status", pid).text, O_RDONLY | O_CLOEXEC);
 
 	if (file < 0)
 		return false;
 
-	bool stopped =
-		read(file, status, sizeof(status) - 1) > 0 && strcasestr(status, "\nState:\tT");
+	const char *line =
+		read(file, status, sizeof(status) - 1) > 0 ? strstr(status, label) : NULL;
 
 	close(file);
-	return stopped;
+	return line && strspn(line + strlen(label), letters) > 0;
+}
+
+bool process_is_stopped(pid_t pid)
+{
+	return is_in_state(pid, "Tt");
+}
+
+bool process_is_busy(pid_t pid)
+{
+	return is_in_state(pid, "RD");
 }
 
 bool process_runs_file(pid_t pid, const char *path)

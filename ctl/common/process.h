@@ -22,6 +22,8 @@ uint64_t process_cpu_nsec(pid_t pid);
 
 /* By a signal or a debugger. */
 bool process_is_stopped(pid_t pid);
+/* Its main thread runs, or waits for a core or a disk. */
+bool process_is_busy(pid_t pid);
 
 /* False if the process runs a file that has since been replaced or removed. */
 bool process_runs_file(pid_t pid, const char *path);

@@ -94,6 +94,7 @@ struct session_target {
 	bool was_detached;        /* now or earlier */
 	uint64_t recorded;        /* at the last plan, `sink` if it was detached, or else 0 */
 	uint64_t awaited_since_usec, lost_since_usec, due_since_usec;
+	uint64_t cut_early_usec;   /* when a link was cut that it may take for a failure */
 	const char *logged_reason; /* of the last decision, with its target's serial */
 	uint64_t logged_target;
 };
@@ -158,6 +159,7 @@ struct link {
 	struct port *port[2];
 	uint32_t client; /* its owner; 0 for a link that lingers */
 	bool by_hand;    /* the router made it */
+	bool accepted;   /* the session manager made it, and has seen that it works */
 	enum pw_link_state state;
 	uint64_t seen_usec;
 };
@@ -197,6 +199,7 @@ struct graph {
 	/* The router's memory */
 	uint64_t bindings_fingerprint;
 	uint64_t next_default; /* the serial of a new device that is about to become it; or 0 */
+	bool session_is_busy;  /* so it may not yet have read the server's news */
 };
 
 #define graph_for_each_node(node, graph) spa_list_for_each(node, &(graph)->nodes, in_graph)
@@ -240,6 +243,7 @@ bool node_flag(const struct node *node, const char *key);
 struct object *node_client(const struct node *node);
 /* A property of the node, or else of its client. */
 const char *node_or_client_get(const struct node *node, const char *key);
+pid_t client_pid(const struct object *client);
 pid_t node_pid(const struct node *node);
 struct card *sink_card(const struct node *sink);
 const struct route *sink_route(const struct node *sink);

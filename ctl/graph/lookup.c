@@ -62,11 +62,14 @@ const char *node_or_client_get(const struct node *node, const char *key)
 	return or_else(node_get(node, key), client ? pw_properties_get(client->props, key) : NULL);
 }
 
+pid_t client_pid(const struct object *client)
+{
+	return client ? pw_properties_get_int32(client->props, PW_KEY_SEC_PID, 0) : 0;
+}
+
 pid_t node_pid(const struct node *node)
 {
-	const struct object *client = node_client(node);
-
-	return client ? pw_properties_get_int32(client->props, PW_KEY_SEC_PID, 0) : 0;
+	return client_pid(node_client(node));
 }
 
 struct card *sink_card(const struct node *sink)

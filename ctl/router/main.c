@@ -11,6 +11,7 @@
 
 #include "base/log.h"
 #include "ctl/common/paths.h"
+#include "ctl/common/process.h"
 #include "ctl/common/timer.h"
 #include "ctl/common/util.h"
 #include "ctl/graph/requests.h"
@@ -112,6 +113,7 @@ static void route(struct router *router)
 	uint64_t now = timer_now_usec();
 	struct plan plan;
 
+	graph->session_is_busy = process_is_busy(client_pid(graph_session_manager(graph)));
 	plan_make(&plan, graph, &router->assignments, now);
 
 	bool sent = plan.count > 0 && send_plan(router, &plan);

@@ -4,6 +4,7 @@
 #include "ctl/common/util.h"
 #include "ctl/graph/topology.h"
 #include "ctl/router/actions.h"
+#include "ctl/router/session.h"
 
 #define KEY_PROMPT "velour.rescan"
 #define RETRY_MSEC 400
@@ -13,6 +14,11 @@
 #define START_MSEC 150
 /* The links between two nodes become active within this time of each other. */
 #define CHANNELS_MSEC 400
+/* A link is ready within this time, unless it has no reason to run. */
+#define LINK_AGE_MSEC 100
+/* WirePlumber replaces a failed link this soon, if it gets a core. */
+#define RELINK_MSEC 20
+#define POLL_MSEC 1
 
 /* Any change to the metadata of filters will do, and the key is gone again at once. */
 void quirk_prompt(struct plan *plan, const struct graph *graph)
@@ -33,6 +39,50 @@ bool quirk_ends_pinned_streams(const struct graph *graph)
 		manager ? pw_properties_get(manager->props, PW_KEY_APP_VERSION) : NULL;
 
 	return version && strverscmp(version, "0.5.18") >= 0;
+}
+
+/* Nothing announces the end of its work, so this plans again in a moment. */
+static bool awaits_session(struct plan *plan, const struct node *stream)
+{
+	return stream->object.graph->session_is_busy &&
+	       plan_within(plan, plan->now_usec, POLL_MSEC);
+}
+
+static bool is_ready(struct plan *plan, const struct link *link)
+{
+	return link->state >= PW_LINK_STATE_PAUSED ||
+	       !plan_within(plan, link->seen_usec, LINK_AGE_MSEC);
+}
+
+void quirk_note_accepted(struct plan *plan, struct node *stream)
+{
+	struct link *link;
+
+	node_for_each_link(link, stream, side_of(stream))
+		if (link_by_session(link) && !link->accepted)
+			link->accepted = is_ready(plan, link) && !awaits_session(plan, stream);
+}
+
+bool quirk_may_cut(struct plan *plan, struct node *stream, const struct link *link)
+{
+	if (!link_by_session(link) || link->accepted)
+		return true;
+	if (!is_ready(plan, link) || node_flag(stream, PW_KEY_NODE_DONT_RECONNECT))
+		return false;
+	stream->session.cut_early_usec = plan->now_usec;
+	return true;
+}
+
+bool quirk_awaits_retry(struct plan *plan, const struct node *stream)
+{
+	uint64_t since_usec = stream->session.cut_early_usec;
+	bool awaits =
+		since_usec > 0 &&
+		(plan_within(plan, since_usec, RELINK_MSEC) ||
+	         (awaits_session(plan, stream) && plan_within(plan, since_usec, LINK_AGE_MSEC)));
+
+	plan->waiting |= awaits;
+	return awaits;
 }
 
 void quirk_follow_default(struct plan *plan, const struct node *stream)

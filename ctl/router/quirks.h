@@ -14,6 +14,16 @@ void quirk_prompt(struct plan *plan, const struct graph *graph);
 bool quirk_ends_pinned_streams(const struct graph *graph);
 
 /*
+ * WirePlumber takes a link that goes before it has seen it work for a failure. It then links the
+ * stream again, or destroys it if it may not be moved. It has seen that once it has gone to sleep.
+ */
+void quirk_note_accepted(struct plan *plan, struct node *stream);
+/* A movable stream's link may go before that, since it would soon play without effects. */
+bool quirk_may_cut(struct plan *plan, struct node *stream, const struct link *link);
+/* Such a stream gets no hand links at first. Beside the next try, they would play it twice. */
+bool quirk_awaits_retry(struct plan *plan, const struct node *stream);
+
+/*
  * A stream that names the default device follows the default from then on. WirePlumber 0.5 omits
  * that step when a smart filter stands between them.
  */

@@ -14,8 +14,6 @@
 #include "ctl/router/quirks.h"
 #include "ctl/router/session.h"
 
-/* WirePlumber takes a link that goes before it has looked at it for a failure, and tries again. */
-#define LINK_AGE_MSEC 100
 /* How long WirePlumber is given to move a stream by itself. */
 #define MOVE_MSEC 600
 /* The first plan after a change may only bring the record of a stream's ports up to date. */
@@ -203,12 +201,6 @@ static bool is_wanted(const struct node *stream, const struct link *link, const 
 	return near && far && wanted_ports(near, &positions) >> port_index(far) & 1;
 }
 
-static bool may_cut(struct plan *plan, const struct link *link)
-{
-	return !link_by_session(link) || link->state >= PW_LINK_STATE_PAUSED ||
-	       !plan_within(plan, link->seen_usec, LINK_AGE_MSEC);
-}
-
 /* Removes the links that lead elsewhere. False if some have to stay for a moment. */
 static bool cut_links(struct plan *plan, struct node *stream, const struct decision *decision,
                       const struct bindings *bindings)
@@ -220,7 +212,7 @@ static bool cut_links(struct plan *plan, struct node *stream, const struct decis
 		if (!is_ours_to_cut(stream, link, decision, bindings) ||
 		    is_wanted(stream, link, decision->target))
 			continue;
-		if (!may_cut(plan, link)) {
+		if (!quirk_may_cut(plan, stream, link)) {
 			all = false;
 			continue;
 		}
@@ -331,6 +323,7 @@ static void plan_stream(struct plan *plan, struct node *stream, const struct bin
 	struct session_target *session = &stream->session;
 	struct decision decision = decide(stream, bindings);
 
+	quirk_note_accepted(plan, stream);
 	if (quirk_keeps_links(plan, stream, !decision.base))
 		return;
 	if (quirk_is_stuck(plan, stream))
@@ -344,7 +337,7 @@ static void plan_stream(struct plan *plan, struct node *stream, const struct bin
 	                           &session->awaited_since_usec, MOVE_MSEC)) {
 		await_move(plan, stream, &decision, bindings);
 	} else if (cut_links(plan, stream, &decision, bindings) && session->detached &&
-	           decision.target) {
+	           decision.target && !quirk_awaits_retry(plan, stream)) {
 		make_links(plan, stream, &decision);
 	}
 	quirk_reset_failed(plan, stream);

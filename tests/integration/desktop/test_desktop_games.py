@@ -157,6 +157,22 @@ def test_a_new_app_gets_the_effects_after_only_an_excluded_one_has_played(
     assert has_ended(instance) == (meanwhile == "freezes")
 
 
+@pytest.mark.parametrize("pinned", [True, False], ids=["pinned", "movable"])
+def test_a_new_stream_is_heard_once_though_wireplumber_is_slow(pipewire, velour, wet, speakers,
+                                                               pinned):
+    """The router then learns of each link before WirePlumber has seen that it works."""
+    velour("up")
+    os.sched_setscheduler(pipewire.daemons[1].pid, os.SCHED_IDLE, os.sched_param(0))
+    for _ in range(5):
+        with speakers.guard(max(DRY, wet)):
+            game = play(pipewire, tone(), props={"node.dont-reconnect": pinned})
+            speakers.expect(wet)
+            with speakers.stays(wet):
+                speakers.listen()
+        game.kill()
+        speakers.expect(SILENT)
+
+
 @pytest.mark.parametrize("kind", ["game", "recorder", "combined"])
 def test_a_pinned_stream_outlives_a_crash(pipewire, velour, wet, speakers, phones, kind):
     velour("up")

@@ -93,6 +93,51 @@ static void hand_links_give_way_when_the_session_moves_the_app(void **state)
 	assert_string_equal(links_from(app), "FL>phones:FL FR>phones:FR");
 }
 
+static void a_pinned_app_keeps_its_new_links_until_the_session_has_seen_them(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+	desktop.registry.graph.session_is_busy = true;
+
+	struct node *game = play(speakers, "node.dont-reconnect=true");
+
+	wait_msec(&desktop, 5000);
+	assert_string_equal(links_from(game), AROUND);
+	desktop.registry.graph.session_is_busy = false;
+	wait_msec(&desktop, 1);
+	assert_string_equal(links_from(game), THROUGH);
+}
+
+static void a_pinned_apps_older_links_go_while_the_session_is_busy(void **state)
+{
+	(void)state;
+	struct node *game = play(speakers, "node.dont-reconnect=true");
+
+	desktop.registry.graph.session_is_busy = true;
+	add_instance(&desktop, speakers, STEREO);
+	route(&desktop);
+	assert_string_equal(links_from(game), THROUGH);
+}
+
+static void no_hand_link_doubles_the_sessions_second_try(void **state)
+{
+	(void)state;
+	add_instance(&desktop, speakers, STEREO);
+	desktop.registry.graph.session_is_busy = true;
+
+	struct node *app = play(speakers, "");
+
+	wait_msec(&desktop, 99);
+	assert_string_equal(links_from(app), "");
+	session_links(&desktop, app, speakers);
+	route(&desktop);
+	desktop.registry.graph.session_is_busy = false;
+	wait_msec(&desktop, 19);
+	assert_string_equal(links_from(app), "");
+	wait_msec(&desktop, 1);
+	assert_string_equal(links_from(app), THROUGH);
+}
+
 static void an_app_that_fails_with_hand_links_is_reset_and_linked_anew(void **state)
 {
 	(void)state;
@@ -426,6 +471,9 @@ int main(void)
 		PLAIN(a_call_goes_through_and_an_exclusive_stream_around),
 		PLAIN(no_app_is_sent_into_an_instance_that_does_not_fit),
 		PLAIN(hand_links_give_way_when_the_session_moves_the_app),
+		PLAIN(a_pinned_app_keeps_its_new_links_until_the_session_has_seen_them),
+		PLAIN(a_pinned_apps_older_links_go_while_the_session_is_busy),
+		PLAIN(no_hand_link_doubles_the_sessions_second_try),
 		PLAIN(an_app_that_fails_with_hand_links_is_reset_and_linked_anew),
 		PLAIN(an_app_that_stays_suspended_after_a_move_is_linked_anew),
 		PLAIN(a_channel_that_has_not_started_with_the_others_is_linked_anew),
