@@ -3,6 +3,7 @@
 import pytest
 
 from harness import PipeWire, Sandbox
+from harness.scheduling import one_core
 
 BITS_RERUNS = 2
 
@@ -12,6 +13,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("bits"):
             item.add_marker(pytest.mark.flaky(reruns=BITS_RERUNS))
+
+
+@pytest.fixture(autouse=True)
+def core(worker_id):
+    """Each worker's tests keep to one core."""
+    with one_core(int(worker_id.removeprefix("gw")) if worker_id != "master" else 0):
+        yield
 
 
 def _serve(box):
@@ -31,8 +39,8 @@ def sandbox():
 
 @pytest.fixture
 def alsa():
-    """Whether the sinks of `pipewire` are ALSA nodes. A folder or a test may override it."""
-    return False
+    """Whether the sinks of `pipewire` are ALSA nodes. A test may override it to get null sinks."""
+    return True
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
 """The other tests' measurements mean something only if the harness itself is transparent."""
 
+import signal
+import time
+
 import numpy as np
 import pytest
 
@@ -31,7 +34,20 @@ def test_a_recording_follows_the_volume_after_a_swap_and_a_restart(pipewire):
     wait_for(lambda: abs(tone_db(recorder.take(0.1), 1000) + 38.06) < 0.05, "an eighth of the gain")
 
 
-@pytest.mark.parametrize("alsa", [True])
+@pytest.mark.bits
+def test_a_server_that_stalls_loses_no_sound(pipewire):
+    audio, recorder = noise(1.5), Recorder(pipewire)
+    app = play(pipewire, audio)
+    for _ in range(3):
+        recorder.take(0.3)
+        pipewire.daemons[0].send_signal(signal.SIGSTOP)
+        time.sleep(0.15)
+        pipewire.daemons[0].send_signal(signal.SIGCONT)
+    app.wait()
+    recorder.take(0.2)
+    assert np.array_equal(trim(recorder.audio()), audio)
+
+
 def test_an_alsa_sink_is_heard_at_its_output_and_not_at_its_monitor(pipewire):
     """The monitor comes before the device's volume and resampler."""
     pipewire.add_sink("headset", rate=16000)

@@ -188,8 +188,10 @@ def test_any_positions_keep_each_channel_and_its_level(pipewire, positions):
     pipewire.spawn("pw-play", "--target", "source", "--channel-map", wiring["audio.position"],
                    "-P", "{ stream.dont-remix = true }", file)
     wait_for(lambda: recorder.take(0.1).any(), "sound")
-    heard = recorder.take(0.3)
-    assert [tone_db(heard, hz[c], c) for c in range(count)] == pytest.approx([-36] * count, abs=0.1)
+    # The server pads a device that follows another's clock, which would spoil one part.
+    parts = np.split(recorder.take(0.5), 5)
+    levels = [np.median([tone_db(part, hz[c], c) for part in parts]) for c in range(count)]
+    assert levels == pytest.approx([-36] * count, abs=0.1)
     wait_for(lambda: holds_every_channel(pipewire.graph()), "the tail's links")
 
 
@@ -244,7 +246,8 @@ def test_fifty_swaps_of_device_leave_sound_and_no_feedback(pipewire):
     def assert_sound(device):
         recorder = Recorder(pipewire, device)
         # The gain of a downmix to mono differs between versions.
-        wait_for(lambda: -36.1 < tone_db(recorder.take(0.1), 1000) < -32.9, f"sound on {device}")
+        wait_for(lambda: -36.1 < tone_db(recorder.take(0.1), 1000, rate=recorder.rate) < -32.9,
+                 f"sound on {device}")
         assert peak_db(recorder.stop()) < -30
 
     for swap in range(25):

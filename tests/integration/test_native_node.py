@@ -27,7 +27,7 @@ def wire(pipewire, source, sink):
 
 
 def add_feed(pipewire, name, ports):
-    """A null sink whose monitor feeds the node, since WirePlumber links no app to a bare one."""
+    """A sink whose monitor feeds the node, since WirePlumber links no app to a bare one."""
     pipewire.add_sink(name)
     wire(pipewire, f"{name}:monitor", f"velour:{ports}")
 

@@ -17,12 +17,6 @@ def pytest_runtest_makereport(item):
 
 
 @pytest.fixture
-def alsa():
-    """A probe hears what leaves a device, which need not be what its monitor has."""
-    return True
-
-
-@pytest.fixture
 def velour(pipewire):
     """velourctl, not yet run."""
     return Velour(pipewire)

@@ -1,8 +1,6 @@
 """Measures a tone at a device: where its level settles, and what it does on the way there."""
 
 import contextlib
-import os
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -61,11 +59,6 @@ def gap_seconds(missing):
     return [round(float(length) * WINDOW_SECONDS, 2) for length in edges[1::2] - edges[::2]]
 
 
-def stolen_seconds():
-    """How long a hypervisor has kept this machine's cores waiting. Any sound then drops out."""
-    return int(Path("/proc/stat").read_text().split()[8]) / os.sysconf("SC_CLK_TCK")
-
-
 def outline(heard):
     """The first channel's course in time, for a failure's message."""
     rounded = np.round(heard[:, 0])
@@ -116,7 +109,7 @@ class Probe:
 
         Nor is it missing, going by `quietest` if given, but for so many `gaps` of a hand-over.
         """
-        start, stolen = self.recording.frames(), stolen_seconds()
+        start = self.recording.frames()
         yield
         self.recording.take(STEADY_SECONDS)
         self.assert_never_over(loudest, start, hz)
@@ -127,8 +120,7 @@ class Probe:
         found = gap_seconds((heard < np.asarray(quietest) - GAP_DB).any(axis=1))
         assert sum(gap > XRUN_SECONDS for gap in found) <= gaps, f"gaps of {found} s at {course}"
         assert max(found, default=0) <= MAX_GAP_SECONDS, f"gaps of {found} s at {course}"
-        dropouts = 2 * XRUN_SECONDS + stolen_seconds() - stolen
-        assert sum(found) <= gaps * MAX_GAP_SECONDS + dropouts, f"{found} s at {course}"
+        assert sum(found) <= gaps * MAX_GAP_SECONDS + 2 * XRUN_SECONDS, f"{found} s at {course}"
 
     @contextlib.contextmanager
     def guard_link(self, loudest, is_smart, quantum):
@@ -140,7 +132,8 @@ class Probe:
         start = self.recording.frames()
         with self.guard(loudest if is_smart else DRY):
             yield
-        assert frames_over(self.recording.audio(start), loudest) <= quantum
+        dry = frames_over(self.recording.audio(start), loudest)
+        assert dry <= quantum, f"{dry} dry frames at {self.name}: {outline(self.since(start))}"
 
     def between(self, one, other, gaps=0, hz=HZ):
         """A guard for two levels, whichever is the louder."""

@@ -3,20 +3,24 @@
  * An ALSA playback device for tests, paced by the monotonic clock. It appends all that it is given
  * to the file that its config names, as interleaved floats.
  *
- * It never reports an underrun. Its clock waits for a late host instead, so that a busy machine
- * leaves no gap in the file.
+ * It never reports an underrun. Its clock waits for a late host instead, so that a stall of the
+ * machine leaves no gap in the file.
  */
+#include <stdatomic.h>
+
 #include <alsa/asoundlib.h>
 #include <alsa/pcm_external.h>
 
 #include "base/array.h"
 
 #define MAX_CHANNELS 64
+#define LATE_BLOCKS 1.125
 
 struct tap {
 	snd_pcm_ioplug_t io;
 	int file;
 	double start_seconds; /* when frame 0 was due */
+	double late_seconds;  /* 0 before the first write */
 	snd_pcm_uframes_t played_frames;
 };
 
@@ -30,19 +34,34 @@ static const struct range {
 	{ SND_PCM_IOPLUG_HW_PERIODS, 2, 64 },
 };
 
-static double now_seconds(void)
+/*
+ * A host that is on time asks about once a block. A longer wait doesn't count at all, so the
+ * host finds the buffer full and sets its timer anew, where it would hurry and drop a block. All
+ * taps share this clock, so that none runs ahead of the one that drives it.
+ */
+static double now_seconds(struct tap *tap)
 {
+	static _Atomic double asked_seconds, skipped_seconds;
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+
+	double seconds = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+	double waited = seconds - atomic_exchange(&asked_seconds, seconds);
+
+	if (tap->late_seconds > 0 && waited > tap->late_seconds) {
+		skipped_seconds = skipped_seconds + waited;
+		/* A host that means to wait longer gets there in the end. */
+		tap->late_seconds *= LATE_BLOCKS;
+	}
+	return seconds - skipped_seconds;
 }
 
 static int tap_start(snd_pcm_ioplug_t *io)
 {
 	struct tap *tap = io->private_data;
 
-	tap->start_seconds = now_seconds();
+	tap->start_seconds = now_seconds(tap);
 	return 0;
 }
 
@@ -60,7 +79,7 @@ static snd_pcm_sframes_t tap_pointer(snd_pcm_ioplug_t *io)
 	struct tap *tap = io->private_data;
 
 	if (io->state == SND_PCM_STATE_RUNNING && io->appl_ptr > 0) {
-		double seconds = now_seconds() - tap->start_seconds;
+		double seconds = now_seconds(tap) - tap->start_seconds;
 		snd_pcm_uframes_t due = (snd_pcm_uframes_t)(seconds * io->rate);
 		/* One frame stays queued, since an empty buffer is an underrun. */
 		snd_pcm_uframes_t last = io->appl_ptr - 1;
@@ -78,12 +97,13 @@ static snd_pcm_sframes_t tap_pointer(snd_pcm_ioplug_t *io)
 static snd_pcm_sframes_t tap_transfer(snd_pcm_ioplug_t *io, const snd_pcm_channel_area_t *areas,
                                       snd_pcm_uframes_t offset, snd_pcm_uframes_t frames)
 {
-	const struct tap *tap = io->private_data;
+	struct tap *tap = io->private_data;
 	const float *samples = (const float *)areas->addr + offset * io->channels;
 	size_t bytes = frames * io->channels * sizeof(float);
 
 	if (write(tap->file, samples, bytes) != (ssize_t)bytes)
 		return -EIO;
+	tap->late_seconds = LATE_BLOCKS * (double)frames / io->rate;
 	return (snd_pcm_sframes_t)frames;
 }
 

@@ -11,7 +11,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .graph import Graph, Object
-from .sandbox import BUILD, Process, Sandbox, make_real_time, wait_for
+from .sandbox import BUILD, Process, Sandbox, wait_for
+from .scheduling import rank_server
 
 LAYOUTS = {
     "mono": ["MONO"],
@@ -102,8 +103,7 @@ class PipeWire(Sandbox):
         for name in self.sinks:
             self.wait_for_sink(name)
         wait_for(self.default_sink, "a default sink")
-        # Its start is so much work that it would hold up the servers of the tests beside this one.
-        make_real_time(self.daemons[1])
+        rank_server(self.daemons[0].pid)
         if self.pulse:
             self.daemons.append(self.spawn("pipewire-pulse"))
             wait_for(lambda: self.run("pactl", "info", check=False).returncode == 0,

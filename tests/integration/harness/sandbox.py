@@ -12,15 +12,13 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
+from .scheduling import APP, APPS, make_real_time
+
 TOP = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("VELOUR_BUILD", TOP / "build")).resolve()
 
 TIMEOUT_SECONDS = 20.0
 POLL_SECONDS = 0.02
-# Where we may, these go ahead of the machine's other work, which would cause dropouts. pw-play and
-# pw-record handle audio on their main thread, and niceness counts only within one session.
-REAL_TIME_PROGRAMS = ("pipewire", "pipewire-pulse", "pulseaudio", "pw-play", "pw-record", "pacat",
-                      "parec")
 # Anything else in the caller's environment might lead to the real desktop.
 INHERITED = ("PATH", "ASAN_OPTIONS", "UBSAN_OPTIONS", "VELOUR_BUILD")
 
@@ -48,11 +46,6 @@ def wait_for(condition: Callable[[], T | None], what: str, timeout: float = TIME
     return value
 
 
-def make_real_time(process: Process) -> None:
-    with contextlib.suppress(PermissionError):
-        os.sched_setscheduler(process.pid, os.SCHED_RR, os.sched_param(1))
-
-
 def _is_listening(path: Path) -> bool:
     """A socket's file is there before it takes connections."""
     with socket.socket(socket.AF_UNIX) as client:
@@ -65,10 +58,10 @@ class Sandbox:
     def __init__(self) -> None:
         # Not under pytest's tmp_path, since a socket's path may have only 108 bytes.
         self.dir = Path(tempfile.mkdtemp(prefix="velour-"))
-        # For recordings: a write that waits for a busy disk is a dropout.
+        # For recordings and, as on a desktop, run files: a wait for the disk would be heard.
         self.memory = Path(tempfile.mkdtemp(prefix="velour-", dir="/dev/shm"))
         self.home = self.dir / "home"
-        self.runtime = self.dir / "run"
+        self.runtime = self.memory / "run"
         self.config = self.home / ".config"
         self.state = self.home / ".local/state"
         self.data = self.home / ".local/share"
@@ -130,8 +123,8 @@ class Sandbox:
                 [str(arg) for arg in args], env={**self.env, **(env or {})}, cwd=self.dir,
                 stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0)
         self._children.append(child)
-        if args[0] in REAL_TIME_PROGRAMS:
-            make_real_time(child)
+        if Path(str(args[0])).name in APPS:
+            make_real_time(child.pid, APP)
         return child
 
     def log(self, child: Process) -> str:
