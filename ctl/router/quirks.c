@@ -69,7 +69,8 @@ bool quirk_may_cut(struct plan *plan, struct node *stream, const struct link *li
 		return true;
 	if (!is_ready(plan, link) || node_flag(stream, PW_KEY_NODE_DONT_RECONNECT))
 		return false;
-	stream->session.cut_early_usec = plan->now_usec;
+	if (!stream->object.graph->stores[STORE_FILTERS])
+		stream->session.cut_early_usec = plan->now_usec;
 	return true;
 }
 

@@ -20,7 +20,10 @@ bool quirk_ends_pinned_streams(const struct graph *graph);
 void quirk_note_accepted(struct plan *plan, struct node *stream);
 /* A movable stream's link may go before that, since it would soon play without effects. */
 bool quirk_may_cut(struct plan *plan, struct node *stream, const struct link *link);
-/* Such a stream gets no hand links at first. Beside the next try, they would play it twice. */
+/*
+ * WirePlumber 0.4 tries again at once, and hand links beside that try would play the stream twice.
+ * 0.5 waits for a change, and a stream that waited with it would lose its first blocks.
+ */
 bool quirk_awaits_retry(struct plan *plan, const struct node *stream);
 
 /*

@@ -138,6 +138,15 @@ static void no_hand_link_doubles_the_sessions_second_try(void **state)
 	assert_string_equal(links_from(app), THROUGH);
 }
 
+static void a_new_app_waits_for_no_second_try_that_may_not_come(void **state)
+{
+	(void)state;
+	speakers->takes_encoded = true;
+	add_instance(&desktop, speakers, STEREO);
+	desktop.registry.graph.session_is_busy = true;
+	assert_string_equal(links_from(play(speakers, "")), THROUGH);
+}
+
 static void an_app_that_fails_with_hand_links_is_reset_and_linked_anew(void **state)
 {
 	(void)state;
@@ -474,6 +483,7 @@ int main(void)
 		PLAIN(a_pinned_app_keeps_its_new_links_until_the_session_has_seen_them),
 		PLAIN(a_pinned_apps_older_links_go_while_the_session_is_busy),
 		PLAIN(no_hand_link_doubles_the_sessions_second_try),
+		SMART(a_new_app_waits_for_no_second_try_that_may_not_come),
 		PLAIN(an_app_that_fails_with_hand_links_is_reset_and_linked_anew),
 		PLAIN(an_app_that_stays_suspended_after_a_move_is_linked_anew),
 		PLAIN(a_channel_that_has_not_started_with_the_others_is_linked_anew),
