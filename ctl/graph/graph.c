@@ -256,8 +256,7 @@ struct object *graph_add(struct graph *graph, uint32_t id, const char *type,
 	if (same(type, PW_TYPE_INTERFACE_Client))
 		return new_object(graph, id, OBJECT_CLIENT, sizeof(struct object), props);
 	if (same(type, PW_TYPE_INTERFACE_Device) &&
-	    same(spa_dict_lookup(props, PW_KEY_MEDIA_CLASS), "Audio/Device") &&
-	    !same(spa_dict_lookup(props, PW_KEY_DEVICE_API), OWN_CARD_API))
+	    same(spa_dict_lookup(props, PW_KEY_MEDIA_CLASS), "Audio/Device"))
 		return new_object(graph, id, OBJECT_CARD, sizeof(struct card), props);
 	return NULL;
 }

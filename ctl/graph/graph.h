@@ -175,6 +175,7 @@ struct card {
 	struct object object;
 	struct route *routes;
 	uint32_t n_routes;
+	bool has_answered; /* set with each route that is read, for its reader to clear */
 	/* A bit for each card.profile.device that has a route, and for each with one available. */
 	uint64_t sockets, plugged;
 };
@@ -245,6 +246,8 @@ struct object *node_client(const struct node *node);
 const char *node_or_client_get(const struct node *node, const char *key);
 pid_t client_pid(const struct object *client);
 pid_t node_pid(const struct node *node);
+/* Whether it is the one that a velourd serves for its instances. sink_card() leaves that out. */
+bool card_is_own(const struct object *card);
 struct card *sink_card(const struct node *sink);
 const struct route *sink_route(const struct node *sink);
 /* What mixers show. A card may have applied its route's volume without telling the node. */

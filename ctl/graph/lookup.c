@@ -72,9 +72,16 @@ pid_t node_pid(const struct node *node)
 	return client_pid(node_client(node));
 }
 
+bool card_is_own(const struct object *card)
+{
+	return same(pw_properties_get(card->props, PW_KEY_DEVICE_API), OWN_CARD_API);
+}
+
 struct card *sink_card(const struct node *sink)
 {
-	return (struct card *)object_named_by(sink, PW_KEY_DEVICE_ID, OBJECT_CARD);
+	struct object *card = object_named_by(sink, PW_KEY_DEVICE_ID, OBJECT_CARD);
+
+	return card && !card_is_own(card) ? (struct card *)card : NULL;
 }
 
 static int32_t card_device_of(const struct node *sink)

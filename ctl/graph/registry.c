@@ -125,6 +125,7 @@ static void on_card_param(void *data, UNUSED int seq, uint32_t id, uint32_t inde
 	if (at == card->n_routes)
 		card->routes = must(reallocarray(card->routes, ++card->n_routes, sizeof(route)));
 	card->routes[at] = route;
+	card->has_answered = true;
 }
 
 static void on_link_info(void *data, const struct pw_link_info *info)
@@ -206,8 +207,9 @@ static void on_global(void *data, uint32_t id, UNUSED uint32_t permissions, cons
 		registry_bind(registry, node_client((struct node *)object));
 	if (object->kind == OBJECT_STORE)
 		registry_bind(registry, graph_session_manager(&registry->graph));
-	if (object->kind == OBJECT_NODE || object->kind == OBJECT_CARD ||
-	    object->kind == OBJECT_STORE)
+	/* Reading the card of a stalled velourd would hold up this connection. */
+	if (object->kind == OBJECT_NODE || object->kind == OBJECT_STORE ||
+	    (object->kind == OBJECT_CARD && !card_is_own(object)))
 		registry_bind(registry, object);
 	/* Ports come one by one, and a device's layout is read only once all are there. */
 	if (object->kind == OBJECT_PORT && ((struct port *)object)->node->role == NODE_SINK)

@@ -5,6 +5,7 @@
 #include <spa/node/node.h>
 #include <spa/pod/parser.h>
 
+#include "base/log.h"
 #include "ctl/common/paths.h"
 #include "ctl/common/timer.h"
 #include "ctl/common/util.h"
@@ -232,10 +233,15 @@ static bool same_volumes(const struct own_card *card, const struct own_port *ear
 	return true;
 }
 
+/* The card as the server shows it to others; NULL until it does. */
+static struct card *find_served(const struct own_card *card)
+{
+	return (struct card *)graph_find(&card->registry->graph, own_card_id(card), OBJECT_CARD);
+}
+
 static bool server_has_volumes(const struct own_card *card)
 {
-	const struct card *served =
-		(struct card *)graph_find(&card->registry->graph, own_card_id(card), OBJECT_CARD);
+	const struct card *served = find_served(card);
 	uint32_t count = 0;
 
 	for (uint32_t i = 0; served && i < served->n_routes; i++) {
@@ -246,11 +252,32 @@ static bool server_has_volumes(const struct own_card *card)
 	return count == card->n_ports;
 }
 
+static void announce_routes(struct own_card *card)
+{
+	struct card *served = find_served(card);
+
+	if (served)
+		served->has_answered = false;
+	card->params[PARAM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
+	announce(card);
+}
+
 void own_card_announce_routes(struct own_card *card)
 {
-	card->params[PARAM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
+	log_debug("stop waiting for the server to show the card's routes");
 	card->announced_usec = 0;
-	announce(card);
+	announce_routes(card);
+}
+
+/* WirePlumber 0.5.18 can release a mixer that we hold, and the server then keeps the old routes. */
+static void check_served(struct own_card *card)
+{
+	const struct card *served = find_served(card);
+
+	if (server_has_volumes(card))
+		card->announced_usec = 0;
+	else if (card->announced_usec && served && served->has_answered && !card->registry->busy)
+		announce_routes(card);
 }
 
 void own_card_update(struct own_card *card, struct registry *registry)
@@ -269,14 +296,14 @@ void own_card_update(struct own_card *card, struct registry *registry)
 		export_card(card);
 		return;
 	}
+	registry_bind(registry, (struct object *)find_served(card));
 	if (!same_ports(card, earlier, count)) {
 		card->params[PARAM_ENUM_ROUTE].flags ^= SPA_PARAM_INFO_SERIAL;
 	} else if (same_volumes(card, earlier)) {
-		if (server_has_volumes(card))
-			card->announced_usec = 0;
+		check_served(card);
 		return;
 	}
-	own_card_announce_routes(card);
+	announce_routes(card);
 	card->announced_usec = timer_now_usec();
 }
 

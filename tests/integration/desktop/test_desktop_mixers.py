@@ -143,6 +143,7 @@ def test_a_mute_shows_on_both_sinks_by_the_time_that_pactl_ends(pipewire, velour
         pipewire.run("pactl", "set-sink-mute", instance, int(mute))
         muted = {sink["name"] for sink in pulse_list(pipewire, "sinks") if sink["mute"]}
         assert muted == (names if mute else set())
+    assert velour.log().count("stop waiting for the server") < 5
 
 
 @pytest.fixture
