@@ -290,10 +290,11 @@ def peak_kilobytes(seconds):
     subprocess.run(["sox", "-V1", "-n", "-b", "16", "-t", "wav", "-", "synth", str(seconds),
                     "pinknoise"], stdout=child.stdin, check=True)
     with open(f"/proc/{child.pid}/status") as status:
-        peak = next(int(line.split()[1]) for line in status if line.startswith("VmHWM"))
+        sizes = {line.split(":")[0]: int(line.split()[1]) for line in status if " kB" in line}
     child.stdin.close()
     assert child.wait() == 0 and soundfile.info("out.wav").duration == seconds
-    return peak
+    # How much of its libraries is mapped differs from run to run.
+    return sizes["VmHWM"] - sizes["RssFile"]
 
 
 def test_memory_does_not_grow_with_the_length():
