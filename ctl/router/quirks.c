@@ -17,7 +17,7 @@
 /* A link is ready within this time, unless it has no reason to run. */
 #define LINK_AGE_MSEC 100
 /* WirePlumber replaces a failed link this soon, if it gets a core. */
-#define RELINK_MSEC 20
+#define NEXT_TRY_MSEC 20
 #define POLL_MSEC 1
 
 /* Any change to the metadata of filters will do, and the key is gone again at once. */
@@ -77,10 +77,11 @@ bool quirk_may_cut(struct plan *plan, struct node *stream, const struct link *li
 bool quirk_awaits_retry(struct plan *plan, const struct node *stream)
 {
 	uint64_t since_usec = stream->session.cut_early_usec;
-	bool awaits =
-		since_usec > 0 &&
-		(plan_within(plan, since_usec, RELINK_MSEC) ||
-	         (awaits_session(plan, stream) && plan_within(plan, since_usec, LINK_AGE_MSEC)));
+
+	if (since_usec == 0 || !plan_within(plan, since_usec, LINK_AGE_MSEC))
+		return false;
+
+	bool awaits = plan_within(plan, since_usec, NEXT_TRY_MSEC) || awaits_session(plan, stream);
 
 	plan->waiting |= awaits;
 	return awaits;
