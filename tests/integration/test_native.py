@@ -188,10 +188,8 @@ def test_any_positions_keep_each_channel_and_its_level(pipewire, positions):
     pipewire.spawn("pw-play", "--target", "source", "--channel-map", wiring["audio.position"],
                    "-P", "{ stream.dont-remix = true }", file)
     wait_for(lambda: recorder.take(0.1).any(), "sound")
-    # The server pads a device that follows another's clock, which would spoil one part.
-    parts = np.split(recorder.take(0.5), 5)
-    levels = [np.median([tone_db(part, hz[c], c) for part in parts]) for c in range(count)]
-    assert levels == pytest.approx([-36] * count, abs=0.1)
+    heard = recorder.take(0.3)
+    assert [tone_db(heard, hz[c], c) for c in range(count)] == pytest.approx([-36] * count, abs=0.1)
     wait_for(lambda: holds_every_channel(pipewire.graph()), "the tail's links")
 
 

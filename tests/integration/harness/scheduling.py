@@ -1,4 +1,4 @@
-"""Orders a sandbox's threads so that a machine that stalls makes the sound late, and loses none.
+"""Orders a sandbox's threads so that a stall between two cycles only makes the sound late.
 
 A block is lost when the server starts a cycle before its clients have finished the last one. It
 cannot do so while they share one core with it, and are ahead of it there.
