@@ -262,7 +262,7 @@ static void announce_routes(struct own_card *card)
 	announce(card);
 }
 
-void own_card_announce_routes(struct own_card *card)
+void own_card_end_wait(struct own_card *card)
 {
 	log_debug("stop waiting for the server to show the card's routes");
 	card->announced_usec = 0;

@@ -37,7 +37,8 @@ int32_t own_port_number(const char *device);
 
 /* Makes the card if there is none, and brings its ports up to date. */
 void own_card_update(struct own_card *card, struct registry *registry);
-void own_card_announce_routes(struct own_card *card);
+/* Announces its routes once more, and gives up waiting for the server to show them. */
+void own_card_end_wait(struct own_card *card);
 /* Lets mixers go on if the server shows the card's routes. Call it when the registry isn't busy. */
 void own_card_release_mixers(struct own_card *card);
 void own_card_remove(struct own_card *card);

@@ -397,7 +397,7 @@ void instances_reconcile(struct instances *instances, const struct desired *desi
 	own_card_update(&instances->card, instances->registry);
 	if (instances->card.announced_usec &&
 	    !instances_within(instances, instances->card.announced_usec, REANNOUNCE_MSEC))
-		own_card_announce_routes(&instances->card);
+		own_card_end_wait(&instances->card);
 	progress->settled &= !own_card_is_pending(&instances->card);
 	if (!own_card_is_pending(&instances->card)) {
 		reconcile_devices(instances, true, desired, progress);

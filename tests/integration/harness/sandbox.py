@@ -56,7 +56,6 @@ class Sandbox:
     """Call start() before use, and close() afterwards whether or not that worked."""
 
     def __init__(self) -> None:
-        # Not under pytest's tmp_path, since a socket's path may have only 108 bytes.
         self.dir = Path(tempfile.mkdtemp(prefix="velour-"))
         # For recordings and, as on a desktop, run files: a wait for the disk would be heard.
         self.memory = Path(tempfile.mkdtemp(prefix="velour-", dir="/dev/shm"))
