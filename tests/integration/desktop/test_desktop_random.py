@@ -160,7 +160,8 @@ class Session:
         """Rule 5."""
         flow = "idle" if self.is_excluded else "playing"
         self.velour.await_status(device=self.device, flow=flow, enabled=self.is_on)
-        assert self.velour.apps()["app"]["through"] != self.is_excluded
+        wait_for(lambda: self.velour.apps()["app"]["through"] != self.is_excluded,
+                 "the list of apps to agree with the sound")
 
     def check_no_trace(self):
         """Rule 4."""
@@ -182,6 +183,10 @@ class Session:
                 guards.enter_context(self.probes[self.device].guard(loudest + level, quietest, 1))
             self.do(step)
             self.settle()
+            if self.is_served and self.is_excluded:
+                # It sounds right before a new instance has come, which relinks it once more.
+                self.check_reports()
+                self.settle()
         for name, (probe, start, volume) in starts.items():
             probe.assert_never_over(high + volume_db(max(volume, self.volumes[name])), start)
         if self.is_served:
