@@ -93,7 +93,8 @@ struct session_target {
 	bool detached;            /* those links are gone, so the stream's links are up to us */
 	bool was_detached;        /* now or earlier */
 	uint64_t recorded;        /* at the last plan, `sink` if it was detached, or else 0 */
-	uint64_t awaited_since_usec, lost_since_usec, due_since_usec;
+	uint64_t reread_for;      /* the last `sink` for which the metadata was read again */
+	uint64_t awaited_since_usec, lost_since_usec, due_since_usec, unexplained_since_usec;
 	uint64_t cut_early_usec;   /* when a link was cut that it may take for a failure */
 	const char *logged_reason; /* of the last decision, with its target's serial */
 	uint64_t logged_target;

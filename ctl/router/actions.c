@@ -61,6 +61,11 @@ void plan_suspend(struct plan *plan, const struct node *node, const char *reason
 	add(plan, (struct action){ .kind = ACTION_SUSPEND, .reason = reason, .node = node });
 }
 
+void plan_reread(struct plan *plan, const struct node *node, const char *reason)
+{
+	add(plan, (struct action){ .kind = ACTION_REREAD, .reason = reason, .node = node });
+}
+
 bool plan_within(struct plan *plan, uint64_t since_usec, uint64_t msec)
 {
 	uint64_t end = since_usec + msec * USEC_PER_MSEC;

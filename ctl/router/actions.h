@@ -12,6 +12,8 @@ void plan_metadata(struct plan *plan, enum store store, const struct node *subje
                    const char *type, const char *value, const char *reason);
 void plan_full_volume(struct plan *plan, const struct node *node);
 void plan_suspend(struct plan *plan, const struct node *node, const char *reason);
+/* Reads the default metadata again, because of that node. */
+void plan_reread(struct plan *plan, const struct node *node, const char *reason);
 
 /* Whether less than `msec` has passed since then. If so, the plan is made again when it has. */
 bool plan_within(struct plan *plan, uint64_t since_usec, uint64_t msec);

@@ -62,12 +62,18 @@ static void suspend(struct registry *registry, const struct action *action)
 	registry_suspend(registry, action->node);
 }
 
+static void reread(struct registry *registry, const struct action *action)
+{
+	log_debug("read the metadata again for %s: %s", action->node->name, action->reason);
+	registry_reread(registry, STORE_DEFAULT);
+}
+
 void plan_apply(const struct plan *plan, struct registry *registry)
 {
 	static void (*const senders[])(struct registry *, const struct action *) = {
 		[ACTION_UNLINK] = unlink_ports,   [ACTION_LINK] = link_ports,
 		[ACTION_METADATA] = set_metadata, [ACTION_FULL_VOLUME] = set_full_volume,
-		[ACTION_SUSPEND] = suspend,
+		[ACTION_SUSPEND] = suspend,       [ACTION_REREAD] = reread,
 	};
 
 	for (size_t i = 0; i < plan->count; i++)

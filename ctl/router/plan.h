@@ -17,6 +17,7 @@ enum action_kind {
 	ACTION_METADATA,
 	ACTION_FULL_VOLUME,
 	ACTION_SUSPEND,
+	ACTION_REREAD,
 };
 
 struct action {

@@ -18,6 +18,8 @@
 #define LINK_AGE_MSEC 100
 /* WirePlumber replaces a failed link this soon, if it gets a core. */
 #define NEXT_TRY_MSEC 20
+/* WirePlumber relinks a stream this soon after a change of its target or of the default. */
+#define RELINK_MSEC 100
 #define POLL_MSEC 1
 
 /* Any change to the metadata of filters will do, and the key is gone again at once. */
@@ -103,6 +105,41 @@ void quirk_follow_default(struct plan *plan, const struct node *stream)
 	    target_names(stream_own_target(stream), device))
 		plan_metadata(plan, STORE_DEFAULT, stream, KEY_TARGET_NODE, "Spa:Id", "-1",
 		              "it names the default device, so it follows the default");
+}
+
+static bool is_due_on(const struct node *stream, const struct node *sink)
+{
+	const struct node *expected = session_expected_sink(stream);
+
+	if (expected)
+		return expected == sink;
+	return sink && target_names(stream_own_target(stream), sink);
+}
+
+static bool is_on_unexpected_instance(const struct node *stream)
+{
+	const struct graph *graph = stream->object.graph;
+	const struct node *sink = graph_sink_by_serial(graph, stream->session.sink);
+
+	if (!sink || !sink_is_instance(sink) || stream->group || stream->session.link == 0 ||
+	    node_flag(stream, PW_KEY_NODE_DONT_RECONNECT) || is_due_on(stream, sink))
+		return false;
+	return !graph->stores[STORE_FILTERS] ||
+	       !is_due_on(stream, graph_sink_named(graph, stream->session.device));
+}
+
+void quirk_find_unannounced_move(struct plan *plan, struct node *stream)
+{
+	struct session_target *session = &stream->session;
+	bool is_unexplained =
+		session->reread_for != session->sink && is_on_unexpected_instance(stream);
+
+	plan->waiting |= is_unexplained;
+	if (plan_just_begun(plan, is_unexplained, &session->unexplained_since_usec, RELINK_MSEC) ||
+	    !is_unexplained)
+		return;
+	session->reread_for = session->sink;
+	plan_reread(plan, stream, "no move to that instance was announced");
 }
 
 static bool is_unlinked(const struct node *stream)

@@ -33,6 +33,12 @@ bool quirk_awaits_retry(struct plan *plan, const struct node *stream);
 void quirk_follow_default(struct plan *plan, const struct node *stream);
 
 /*
+ * PipeWire may fail to announce a mixer's move, and before 1.6.9 can stop announcing them for good.
+ * A move to an instance would then end with it, so a link that nothing explains is looked into.
+ */
+void quirk_find_unannounced_move(struct plan *plan, struct node *stream);
+
+/*
  * To move a stream to a sink with other channels, WirePlumber suspends it and replaces its ports.
  * PipeWire 0.3.65 crashes if a link of that stream is removed between the two. A NULL
  * `destination` stands for any sink.

@@ -363,6 +363,7 @@ void plan_streams(struct plan *plan, struct graph *graph, const struct bindings 
 			plan_stream(plan, stream, bindings);
 		if (is_managed(stream) && stream->role == NODE_PLAYBACK) {
 			plan_choice(plan, stream);
+			quirk_find_unannounced_move(plan, stream);
 			quirk_renew_inactive_links(plan, stream);
 			quirk_follow_default(plan, stream);
 			quirk_retry_unlinked(plan, stream);

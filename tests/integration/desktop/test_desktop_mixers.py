@@ -10,7 +10,7 @@ import software
 from harness import BUILD, Recording, play, wait_for, wire
 from harness.signals import RATE
 from probe import DRY, HALF, SILENT, WET, Probe, tone, volume_db
-from user import choose
+from user import choose, move
 
 OTHER_HZ = 3000
 
@@ -77,7 +77,7 @@ def test_event_sounds_get_the_effects_and_harm_no_one(pipewire, velour, wet, spe
 
 def test_an_app_that_is_moved_to_an_instance_stays_on_its_device(pipewire, velour, speakers,
                                                                  phones):
-    def move():
+    def move_with_pactl():
         pipewire.run("pactl", "move-sink-input", stream_index(pipewire),
                      pipewire.graph().velour("phones"))
         return pipewire.graph().metadata("target.object", pipewire.node("app")["id"])
@@ -85,7 +85,7 @@ def test_an_app_that_is_moved_to_an_instance_stays_on_its_device(pipewire, velou
     velour("up")
     app = software.pulse_play(pipewire, tone())
     speakers.expect(WET)
-    wait_for(move, "pipewire-pulse to pass the move on")
+    wait_for(move_with_pactl, "pipewire-pulse to pass the move on")
     phones.expect(WET)
     for step, level in (("reload", WET), ("down", DRY), ("up", WET)):
         velour(step)
@@ -94,6 +94,20 @@ def test_an_app_that_is_moved_to_an_instance_stays_on_its_device(pipewire, velou
     phones.expect(SILENT)
     software.pulse_play(pipewire, tone())
     phones.expect(WET)
+
+
+def test_a_move_to_an_instance_lasts_although_it_is_not_announced(pipewire, velour, speakers,
+                                                                  phones):
+    velour("up")
+    play(pipewire, tone())
+    speakers.expect(WET)
+    pipewire.stop_metadata_events()
+    move(pipewire, "app", pipewire.graph().velour("phones"))
+    phones.expect(WET)
+    velour("reload")
+    velour("down")
+    phones.expect(DRY)
+    speakers.expect(SILENT)
 
 
 def test_sound_panels_list_what_they_would_without_velour(pipewire, velour, phones):
