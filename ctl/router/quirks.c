@@ -111,9 +111,7 @@ static bool is_due_on(const struct node *stream, const struct node *sink)
 {
 	const struct node *expected = session_expected_sink(stream);
 
-	if (expected)
-		return expected == sink;
-	return sink && target_names(stream_own_target(stream), sink);
+	return expected ? expected == sink : target_names(stream_own_target(stream), sink);
 }
 
 static bool is_on_unexpected_instance(const struct node *stream)
@@ -124,8 +122,10 @@ static bool is_on_unexpected_instance(const struct node *stream)
 	if (!sink || !sink_is_instance(sink) || stream->group || stream->session.link == 0 ||
 	    node_flag(stream, PW_KEY_NODE_DONT_RECONNECT) || is_due_on(stream, sink))
 		return false;
-	return !graph->stores[STORE_FILTERS] ||
-	       !is_due_on(stream, graph_sink_named(graph, stream->session.device));
+
+	const struct node *device = graph_sink_named(graph, stream->session.device);
+
+	return device && !(graph->stores[STORE_FILTERS] && is_due_on(stream, device));
 }
 
 void quirk_find_unannounced_move(struct plan *plan, struct node *stream)
