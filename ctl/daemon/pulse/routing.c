@@ -175,6 +175,9 @@ static void route(struct pulse_routing *self, const struct placement *place)
 		share_mute(self, place);
 		leave(self, place);
 	} else if (device != place->device && !self->move_failed) {
+		/* Fetch the apps first, or the plugin's last 2 ms would add to them there. */
+		if (!pulse_is_default(registry, place->sink))
+			set_default(registry, place->sink);
 		pulse_registry_await(registry, pa_context_move_sink_input_by_index(
 						       registry->pulse, place->output->index,
 						       device->index, on_moved, self));

@@ -106,6 +106,17 @@ def test_effects_follow_picks_and_hot_plugs(pulse, velour):
     assert pulse.pactl("get-default-sink") == "phones"
 
 
+def test_a_pick_never_plays_an_app_beside_its_own_effects(pulse, velour):
+    pulse.add_sink("phones")
+    monitors = {name: Monitor(pulse, name) for name in ("phones", "speakers")}
+    pulse.play(tone())
+    for name in list(monitors) * 15:
+        pulse.pactl("set-default-sink", name)
+        wait_for(lambda: pulse.pactl("get-default-sink") not in monitors, "Velour to follow")
+        await_level(monitors[name], WET)
+    assert max(peak_db(monitor.audio()) for monitor in monitors.values()) < DRY + 0.5
+
+
 def test_six_tones_stay_on_their_channels(pulse, velour):
     pulse.add_sink("cinema", SURROUND)
     monitor = Monitor(pulse, "cinema")
