@@ -19,6 +19,8 @@ SONG_SECONDS = 6
 RESONANCE_HZ = 3000
 # The clip plays in real time.
 MAX_SECONDS = 30
+# With the largest stock quantum, a busy machine drops no block from the recording.
+QUANTUM = 8192
 TAIL_SECONDS = 1
 AUDIBLE_DBFS = -60
 BASS_HZ, MIDS_HZ = (20, 120), (500, 8000)
@@ -50,7 +52,7 @@ def first_sound(audio: Audio) -> int:
 
 def through_pipewire(clip: Audio) -> Audio:
     """What reaches the device, lined up with `clip`."""
-    with contextlib.closing(PipeWire()) as server:
+    with contextlib.closing(PipeWire(quantum=QUANTUM)) as server:
         server.start()
         server.start_filter(config(server, "filter-chain", ALL_EFFECTS))
         recording = play_and_record(server, clip)
