@@ -194,6 +194,12 @@ static bool has_lost_card(const struct node *sink, const struct spec *spec)
 	       !sink_is_fed(sink);
 }
 
+/* A device that is running anyway makes its instance run before any app has been moved to it. */
+static bool is_playing(const struct node *sink)
+{
+	return sink->state == PW_NODE_STATE_RUNNING && sink_is_fed(sink);
+}
+
 /*
  * The sound is interrupted for as long as the server and the session manager take to move it, and
  * new nodes keep both busy. So an idle device gets its instance after those that play.
@@ -206,7 +212,7 @@ static bool must_give_way(struct instances *instances)
 		if (other->interrupts &&
 		    (other->starting.pid
 		             ? instances_within(instances, other->started_usec, TURN_START_MSEC)
-		             : sink && sink->state != PW_NODE_STATE_RUNNING &&
+		             : sink && !is_playing(sink) &&
 		                       instances_within(instances, other->ready_usec,
 		                                        TURN_RUN_MSEC)))
 			return true;
