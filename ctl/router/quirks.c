@@ -65,11 +65,31 @@ void quirk_note_accepted(struct plan *plan, struct node *stream)
 			link->accepted = is_ready(plan, link) && !awaits_session(plan, stream);
 }
 
+static bool may_boost(const struct node *instance)
+{
+	if (!instance->controls)
+		return true;
+
+	const float *values = instance->controls->sound.values;
+
+	return values[VELOUR_ENABLED] != 0 &&
+	       (values[VELOUR_INPUT_GAIN] + values[VELOUR_OUTPUT_GAIN] > 0 ||
+	        values[VELOUR_LEVEL_ENABLED] != 0 || values[VELOUR_COMPRESS_ENABLED] != 0);
+}
+
+static bool is_harmless(const struct node *stream, const struct link *link)
+{
+	const struct node *peer = link->node[far_side(stream)];
+
+	return sink_is_instance(peer) && (stream->role == NODE_CAPTURE || !may_boost(peer));
+}
+
 bool quirk_may_cut(struct plan *plan, struct node *stream, const struct link *link)
 {
 	if (!link_by_session(link) || link->accepted)
 		return true;
-	if (!is_ready(plan, link) || node_flag(stream, PW_KEY_NODE_DONT_RECONNECT))
+	if (!is_ready(plan, link) || node_flag(stream, PW_KEY_NODE_DONT_RECONNECT) ||
+	    is_harmless(stream, link))
 		return false;
 	if (!stream->object.graph->stores[STORE_FILTERS])
 		stream->session.cut_early_usec = plan->now_usec;

@@ -18,7 +18,7 @@ bool quirk_ends_pinned_streams(const struct graph *graph);
  * stream again, or destroys it if it may not be moved. It has seen that once it has gone to sleep.
  */
 void quirk_note_accepted(struct plan *plan, struct node *stream);
-/* A movable stream's link may go before that, since it would soon play without effects. */
+/* A movable stream's link goes before that if it may be too loud, at the cost of a second try. */
 bool quirk_may_cut(struct plan *plan, struct node *stream, const struct link *link);
 /*
  * WirePlumber 0.4 tries again at once, and hand links beside that try would play the stream twice.

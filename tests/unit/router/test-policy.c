@@ -333,6 +333,37 @@ static void an_excluded_app_is_taken_around_a_smart_instance(void **state)
 	assert_string_equal(links_from(play(sink, "application.id=org.example.App")), AROUND);
 }
 
+/* An excluded app that the session manager has just linked to an instance with this input gain. */
+static struct node *play_excluded_while_busy(float gain_db)
+{
+	struct node *sink = add_instance(&desktop, speakers, STEREO);
+
+	sink->controls = must(calloc(1, sizeof(*sink->controls)));
+	velour_param_defaults(sink->controls->sound.values);
+	sink->controls->sound.values[VELOUR_INPUT_GAIN] = gain_db;
+	route(&desktop);
+	app_rules_set(&desktop.assignments.apps, "game", true);
+	desktop.registry.graph.session_is_busy = true;
+	return play(sink, "application.name=game");
+}
+
+static void an_excluded_app_keeps_its_new_links_until_the_session_has_seen_them(void **state)
+{
+	(void)state;
+	struct node *game = play_excluded_while_busy(0);
+
+	assert_string_equal(links_from(game), THROUGH);
+	desktop.registry.graph.session_is_busy = false;
+	wait_msec(&desktop, 1);
+	assert_string_equal(links_from(game), AROUND);
+}
+
+static void an_excluded_app_leaves_an_instance_that_boosts_at_once(void **state)
+{
+	(void)state;
+	assert_string_equal(links_from(play_excluded_while_busy(3)), AROUND);
+}
+
 static void a_recorder_gets_the_devices_monitor(void **state)
 {
 	(void)state;
@@ -503,6 +534,8 @@ int main(void)
 		SMART(a_smart_instance_is_enabled_and_left_to_the_session),
 		SMART(the_old_instance_stays_enabled_until_the_new_one_can_be),
 		SMART(an_excluded_app_is_taken_around_a_smart_instance),
+		SMART(an_excluded_app_keeps_its_new_links_until_the_session_has_seen_them),
+		SMART(an_excluded_app_leaves_an_instance_that_boosts_at_once),
 		SMART(a_recorder_gets_the_devices_monitor),
 		SMART(a_pick_of_an_instance_becomes_a_pick_of_its_device),
 	};
