@@ -10,6 +10,7 @@ import soundfile
 
 from harness import PipeWire, play_and_record
 from harness.engines import ALL_EFFECTS, config
+from harness.pipewire import STOCK_QUANTUM_LIMIT
 from harness.signals import RATE, Audio, band_db, db, peak_db
 from measure.signals import read, resonate
 from measure.song import song
@@ -19,8 +20,6 @@ SONG_SECONDS = 6
 RESONANCE_HZ = 3000
 # The clip plays in real time.
 MAX_SECONDS = 30
-# With the largest stock quantum, a busy machine drops no block from the recording.
-QUANTUM = 8192
 TAIL_SECONDS = 1
 AUDIBLE_DBFS = -60
 BASS_HZ, MIDS_HZ = (20, 120), (500, 8000)
@@ -52,7 +51,8 @@ def first_sound(audio: Audio) -> int:
 
 def through_pipewire(clip: Audio) -> Audio:
     """What reaches the device, lined up with `clip`."""
-    with contextlib.closing(PipeWire(quantum=QUANTUM)) as server:
+    # With the largest quantum, a busy machine drops no block from the recording.
+    with contextlib.closing(PipeWire(quantum=STOCK_QUANTUM_LIMIT)) as server:
         server.start()
         server.start_filter(config(server, "filter-chain", ALL_EFFECTS))
         recording = play_and_record(server, clip)
